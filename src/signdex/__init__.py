@@ -1,0 +1,1 @@
+"""Look up a sign by signing it."""

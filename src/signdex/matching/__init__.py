@@ -1,0 +1,1 @@
+"""Scoring spans of a Track against the signs of a dictionary."""

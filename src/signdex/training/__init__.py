@@ -1,0 +1,1 @@
+"""Fitting the encoder. The only package that needs PyTorch."""
