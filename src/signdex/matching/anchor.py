@@ -1,0 +1,92 @@
+"""The face-centred coordinates of the search paper's section 4.1, for every kind of Track."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from signdex.arrays import Floats
+from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
+
+NOSE_ABOVE_SHOULDERS = 0.85
+"""In face sizes, for when only the shoulders are known."""
+PALMS_PER_FACE = 3.0
+REACH_IN_FACES = 1.9
+"""How far a signer's hands typically are from the face."""
+
+
+class Anchor(NamedTuple):
+    """An origin and a unit of length, in a Track's coordinates."""
+
+    origin: Floats
+    scale: float
+
+    def apply(self, points: Floats) -> Floats:
+        """Express (..., 2) points of the Track relative to this anchor."""
+        return (points - self.origin) / np.float32(self.scale)
+
+
+def find_anchor(track: Track, span: Span) -> Anchor:
+    """The face at the start of `span` or, if the Track has no face, the span's own extent."""
+    return face_anchor(track, span.start) or extent_anchor(track.during(span).centres)
+
+
+def has_face(track: Track) -> bool:
+    """Whether hands can be placed relative to the signer, by the face or by the shoulders."""
+    return bool(np.isfinite(track.nose).any() or np.isfinite(track.shoulders.sum(axis=1)).any())
+
+
+def face_anchor(track: Track, time: float) -> Anchor | None:
+    """The face's centre in the frame nearest to `time` that has one, and the face's size."""
+    if not has_face(track):
+        return None
+    scale = face_scale(track)
+    centres = face_centres(track, scale)
+    nearest = int(np.abs(track.times - time).argmin())
+    size = float(track.face_size[nearest])
+    return Anchor(centres[nearest], size if size > 0 else scale)
+
+
+def extent_anchor(points: Floats) -> Anchor:
+    """The centre and diagonal of the box around (..., 2) points, of which some must be known."""
+    flat = points.reshape(-1, 2)
+    low, high = np.fmin.reduce(flat), np.fmax.reduce(flat)
+    return Anchor((low + high) / 2, float(np.hypot(*(high - low))) or 1.0)
+
+
+def face_centres(track: Track, scale: float) -> Floats:
+    """(frames, 2) The face's centre, bridged over lost frames. The Track must have a face."""
+    centres = track.nose
+    if not np.isfinite(centres).any():
+        centres = track.shoulders.mean(axis=1) - np.float32([0, NOSE_ABOVE_SHOULDERS * scale])
+    return bridged(track.times, centres)
+
+
+def face_scale(track: Track) -> float:
+    """One face size for a whole recording, estimated from the best evidence that it holds."""
+    if size := _typical(track.face_size):
+        return size
+    if width := _typical(_length(track.shoulders[:, 0] - track.shoulders[:, 1])):
+        return width / FACES_PER_SHOULDER_WIDTH
+    if palm := _typical(_length(track.joints[:, :, 9] - track.joints[:, :, 0])):
+        return palm * PALMS_PER_FACE
+    if reach := _typical(_length(track.centres - track.nose[:, None])):
+        return reach / REACH_IN_FACES
+    return extent_anchor(track.centres).scale if track.seen.any() else 1.0
+
+
+def bridged(times: Floats, points: Floats) -> Floats:
+    """(frames, 2) points with gaps filled by straight lines, and the ends held. One is needed."""
+    known = np.isfinite(points).all(axis=1)
+    if known.all():
+        return points
+    return np.stack([np.interp(times, times[known], axis[known]) for axis in points.T], axis=1)
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
+
+
+def _typical(lengths: Floats) -> float:
+    """The median of the lengths that are known and not zero, or 0 if there are none."""
+    known = np.sort(lengths[lengths > 0])
+    return float(known[len(known) // 2]) if len(known) else 0.0
