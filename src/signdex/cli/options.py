@@ -1,0 +1,34 @@
+"""Options that several commands share. Each is a decorator, named as the parameter it gives."""
+
+from pathlib import Path
+
+import click
+
+from signdex.methods import DEFAULT_METHOD, METHODS
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+dictionary = click.option(
+    "-d", "--dictionary", type=FOLDER, metavar="DIR",
+    help="The dictionary's folder.  [default: the built-in ASL dictionary]",
+)  # fmt: skip
+own_dictionary = click.option(
+    "-d", "--dictionary", type=FOLDER, metavar="DIR", required=True, help="The dictionary's folder."
+)
+method = click.option(
+    "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True,
+    help="How signs are compared.",
+)  # fmt: skip
+tracker = click.option(
+    "--tracker", type=click.Choice(["neural", "skin"]), default="neural", show_default=True,
+    help="How hands are found in a video.",
+)  # fmt: skip
+person = click.option(
+    "--person", type=click.Choice(["left", "right"]),
+    help="Follow the person on this side of the picture.  [default: the main signer]",
+)  # fmt: skip
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N",
+    help="How many files to work on at once.  [default: one for each core]",
+)  # fmt: skip
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
