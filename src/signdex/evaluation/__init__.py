@@ -1,0 +1,1 @@
+"""How often look-up finds the right sign."""

@@ -1,0 +1,1 @@
+"""The files that signdex reads and writes, other than videos."""
