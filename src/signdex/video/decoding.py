@@ -1,0 +1,195 @@
+"""The boundary with FFmpeg: what may be opened, and what its timestamps mean."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from signdex.arrays import Image
+from signdex.errors import InputError
+from signdex.video.upright import Upright
+
+MAX_GIGABYTES = 200
+MAX_HOURS = 12
+MAX_FRAMES = MAX_HOURS * 3600 * 240
+MAX_PIXELS = 8192 * 4400
+
+# Only self-contained formats: a playlist or a concat script would name other files to open.
+_SELF_CONTAINED = {
+    "protocol_whitelist": "none",
+    "format_whitelist": "mov,matroska,avi,gif,mpeg,mpegvideo,mpegts,flv,ogg,asf,yuv4mpegpipe",
+}
+_BOUNDED = {"max_pixels": str(MAX_PIXELS)}
+_SEEKS_EXACTLY = {"mov", "matroska"}
+_SEEK_MARGIN = 1.0
+_TOO_LARGE = "the picture is larger than the limit of 8K (8192 x 4400). Scale the video down."
+_TOO_LONG = f"the video is longer than the limit of {MAX_HOURS} hours. Cut it into parts."
+
+
+@contextmanager
+def open_video(path: str | Path, max_side: int | None) -> Iterator[Video]:
+    with ExitStack() as stack:
+        try:
+            # FFmpeg would read a name such as `a:b.mp4` as an address, so it gets the open file.
+            file = stack.enter_context(Path(path).open("rb"))
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot be read ({error.strerror}). Check its name and permissions."
+            ) from error
+        size = os.fstat(file.fileno()).st_size
+        if size == 0:
+            raise InputError(f"{path}: the file is empty. Record or copy it again.")
+        if size > MAX_GIGABYTES * 1e9:
+            raise InputError(
+                f"{path}: the file is larger than the limit of {MAX_GIGABYTES} GB. "
+                "Cut it into parts."
+            )
+        try:
+            container = av.open(
+                file,
+                "r",
+                options=_BOUNDED,
+                container_options=_SELF_CONTAINED,
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(
+                f"{path}: this is not a video, or it is too damaged to open. "
+                "Use a complete video file, such as an MP4, MOV or WebM."
+            ) from error
+        yield Video(path, stack.enter_context(container), max_side)
+
+
+class Video:
+    """An open video. Decoding and converting are apart, so that skipped frames cost little."""
+
+    def __init__(self, path: str | Path, container: InputContainer, max_side: int | None) -> None:
+        self._path, self._container, self._max_side = path, container, max_side
+        self._upright: Upright | None = None
+        self._damaged = False
+        self._reached = 0.0
+        streams = [
+            stream
+            for stream in container.streams.video
+            if not stream.disposition & Disposition.attached_pic
+        ]
+        if not streams:
+            raise self._refusal("the file has no picture, only sound or data. Use a video.")
+        self._stream = streams[0]
+        codec = self._stream.codec_context
+        if codec is None:
+            raise self._refusal("the video's codec is unknown. Convert it to H.264.")
+        if codec.width * codec.height > MAX_PIXELS:
+            raise self._refusal(_TOO_LARGE)
+        if self._stream.frames > MAX_FRAMES:
+            raise self._refusal(_TOO_LONG)
+        codec.options = dict(_BOUNDED)
+        codec.thread_count = 1  # the cores are shared out by video
+
+    def pictures(
+        self, start: float, warn: Callable[[str], object] = lambda message: None
+    ) -> Generator[tuple[float, av.VideoFrame]]:
+        """At least one decoded picture with its time, beginning at or before `start`."""
+        zero = (self._container.start_time or 0) / av.time_base
+        clock = Clock(zero, float(self._stream.guessed_rate or 0))
+        time = None
+        for picture in self._decode_from(zero, start):
+            time = clock.read(None if picture.pts is None else picture.time)
+            if time > MAX_HOURS * 3600:
+                raise self._refusal(_TOO_LONG)
+            yield time, picture
+        if time is None:
+            raise self._refusal(
+                "no frame can be decoded: the video is damaged, or its picture is over the limit "
+                "of 8K. Export it again."
+            )
+        declared = (self._container.duration or 0) / av.time_base
+        if self._damaged or max(self._reached, time) < declared - 0.5:
+            warn(
+                f"The video seems damaged or cut off. What could be read, up to {time:.1f} s, "
+                "was used."
+            )
+
+    def convert(self, picture: av.VideoFrame) -> tuple[Image, float]:
+        """The upright RGB image of a picture, and its scale."""
+        assert self._upright is not None
+        return self._upright.convert(picture), self._upright.scale
+
+    def _decode_from(self, zero: float, start: float) -> Iterator[av.VideoFrame]:
+        pictures = self._decode()
+        first = next(pictures, None)
+        if first is None:
+            return
+        # The very first picture sets the size, wherever the reading starts.
+        self._upright = Upright(first, self._stream.sample_aspect_ratio, self._max_side)
+        if self._upright.pixels > MAX_PIXELS:
+            raise self._refusal(_TOO_LARGE)
+        yield first
+        target = min(start, MAX_HOURS * 3600) - _SEEK_MARGIN
+        if target > 0 and _SEEKS_EXACTLY & set(self._container.format.name.split(",")):
+            try:
+                self._container.seek(round((zero + target) * av.time_base))
+            except av.FFmpegError:
+                pass  # no index: read on from here
+            else:
+                pictures = (picture for picture in self._decode() if picture.pts != first.pts)
+        yield from pictures
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                    self._reached = max(self._reached, end)
+                # An empty packet would tell the decoder that the stream is over.
+                if packet.size and packet.stream.index == self._stream.index:
+                    self._damaged |= packet.is_corrupt
+                    yield from self._unpack(packet)
+        except (av.FFmpegError, IndexError):  # PyAV raises the latter if a stream appears midway
+            self._damaged = True
+        yield from self._unpack(None)
+
+    def _unpack(self, packet: av.Packet[av.VideoStream] | None) -> list[av.VideoFrame]:
+        try:
+            pictures = self._stream.decode(packet)
+        except av.FFmpegError:
+            self._damaged = True
+            return []
+        for picture in pictures:
+            picture.time_base = self._stream.time_base
+        return pictures
+
+    def _refusal(self, message: str) -> InputError:
+        return InputError(f"{self._path}: {message}")
+
+
+class Clock:
+    """Turns timestamps that may be missing, negative, repeated or reset into increasing times."""
+
+    def __init__(self, zero: float, declared_rate: float) -> None:
+        self._zero = zero
+        # A 1 ms time base is often declared as 1,000 frames a second.
+        self._step = 1 / declared_rate if 1 <= declared_rate <= 240 else 1 / 30
+        self._last: float | None = None
+
+    def read(self, stamp: float | None) -> float:
+        if self._last is None:
+            self._zero = self._zero if stamp is None else min(self._zero, stamp)
+            time = 0.0 if stamp is None else stamp - self._zero
+        elif stamp is None:
+            time = self._last + self._step
+        elif stamp - self._zero > self._last + 1e-6:
+            time = stamp - self._zero
+        elif stamp - self._zero > self._last - 2.5 * self._step:
+            time = self._last + self._step / 2  # half a step lets the real stamps catch up
+        else:
+            time = self._last + self._step
+            self._zero = stamp - time
+        self._last = time
+        return time
