@@ -1,0 +1,121 @@
+"""Lists: tables that give the gloss of each recording."""
+
+import math
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from signdex.errors import InputError
+from signdex.formats.paths import is_hand_path
+from signdex.formats.table import TABLE_SUFFIXES, Layout, Row, Table, read_table
+
+LAYOUT = Layout(
+    text=("file", "gloss", "glosses", "id", "variant", "also", "signer"),
+    numeric=("start", "end"),
+    required=(("file",), ("gloss", "glosses")),
+    aliases={"file name": "file", "start time": "start", "end time": "end"},
+    advice='A list needs the columns "file" and "gloss".',
+)
+_CONVERTED = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|N/A)|\d{4}-\d\d-\d\d 00:00:00")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a list. Text that was not given is empty."""
+
+    file: Path
+    glosses: tuple[str, ...]
+    id: str = ""
+    variant: str = ""
+    also: tuple[str, ...] = ()
+    signer: str = ""
+    start: float | None = None
+    end: float | None = None
+    notes: dict[str, str] = field(default_factory=dict)
+    row: int = 0
+    problem: str | None = None
+    """Why the row cannot be used, naming the list and the row. The other rows still can."""
+
+    @property
+    def gloss(self) -> str:
+        """The one sign that the row shows. Raises InputError for a bad row or a sentence."""
+        if self.problem:
+            raise InputError(self.problem)
+        if len(self.glosses) != 1:
+            raise InputError(
+                f"{self.file}: row {self.row} has {len(self.glosses)} glosses. "
+                "Give each sign a row of its own, with its start and end."
+            )
+        return self.glosses[0]
+
+
+def is_list(path: Path) -> bool:
+    return path.suffix.lower() in TABLE_SUFFIXES and not is_hand_path(path)
+
+
+def read_list(path: Path) -> list[Entry]:
+    """Every row of a list, with `file` taken from the list's folder. Check each `problem`."""
+    table = read_table(path, LAYOUT)
+    if not table.rows:
+        raise InputError(f"{path}: the list has no rows. Add one for each recording.")
+    entries = []
+    for row in table.rows:
+        file = _find_file(path, row.cells.get("file", ""))
+        try:
+            entries.append(_entry(table, row, file))
+        except InputError as error:
+            problem = f"{path}, row {row.number}: {error}"
+            entries.append(Entry(file, (), row=row.number, problem=problem))
+    return entries
+
+
+def _entry(table: Table, row: Row, file: Path) -> Entry:
+    row.check()
+    cells = {name: unicodedata.normalize("NFC", cell) for name, cell in row.cells.items()}
+    for name in LAYOUT.text:
+        if "\n" in cells.get(name, "") and name != "also":
+            raise InputError(f"its {name} runs over several lines. Look for an unclosed quote.")
+    if not cells.get("file") or "\0" in cells["file"]:
+        raise InputError("it names no file. Fill that in, or remove the row.")
+    gloss = cells.get("gloss")
+    glosses = (gloss,) if gloss else _words(cells.get("glosses", ""))
+    if not glosses:
+        raise InputError("it has no gloss. Fill that in, or remove the row.")
+    if _CONVERTED.fullmatch(glosses[0]):
+        raise InputError(
+            f'a spreadsheet has turned its gloss into "{glosses[0]}". '
+            "Format the column as text, and type it again."
+        )
+    start, end = table.seconds(row, "start"), table.seconds(row, "end")
+    if start < 0 or end <= 0 or end <= start:
+        raise InputError("its start and end must count from 0, with the end later. Correct them.")
+    known = (*LAYOUT.text, *LAYOUT.numeric)
+    return Entry(
+        file,
+        glosses,
+        id=cells.get("id", ""),
+        variant=cells.get("variant", ""),
+        also=_words(cells.get("also", "")),
+        signer=cells.get("signer", ""),
+        start=None if math.isnan(start) else start,
+        end=None if math.isnan(end) else end,
+        notes={name: cell for name, cell in cells.items() if cell and name not in known},
+        row=row.number,
+    )
+
+
+def _words(cell: str) -> tuple[str, ...]:
+    return tuple(word for part in re.split("[;\n]", cell) if (word := part.strip()))
+
+
+def _find_file(list_path: Path, typed: str) -> Path:
+    """The file that a cell names, or the list itself if it names none."""
+    if not typed or "\0" in typed:
+        return list_path
+    name = typed.strip('"').replace("\\", "/")  # Windows' "Copy as path" adds quotes.
+    # macOS stores an accent apart from its letter, and keyboards type the two as one.
+    spellings = [name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    files = [list_path.parent / spelling for spelling in spellings]
+    return files[0] if name.isascii() else next(filter(os.path.exists, files), files[0])

@@ -1,0 +1,174 @@
+"""Tables as people save them: delimited text or a workbook, with the header found by its names."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from signdex.errors import InputError
+from signdex.formats import numbers
+from signdex.formats.reading import MEGABYTE, read_bytes
+
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm"})
+SIZE_LIMIT = 100 * MEGABYTE
+HEADER_WITHIN = 50
+"""The header is among this many rows from the top."""
+
+_UNIT = re.compile(r"\s*[(\[]\s*(.*?)\s*[)\]]$")
+_OUR_UNITS = {"s", "sec", "secs", "second", "seconds", "px", "pixels"}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As a spreadsheet counts, from 1."""
+    cells: dict[str, str]
+    """By the column's proper name if it is known, and otherwise by its name as typed."""
+    overflows: bool
+
+    def check(self) -> None:
+        if self.overflows:
+            raise InputError(
+                "it has more cells than the header. Put quotes around any that holds a separator."
+            )
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]
+    mark: str | None
+    """The decimal mark, for numbers that could be read in two ways."""
+
+    def number(self, row: Row, column: str) -> float:
+        """NaN if the cell is empty or the column absent."""
+        return self._parse(numbers.parse_number, row, column)
+
+    def seconds(self, row: Row, column: str) -> float:
+        return self._parse(numbers.parse_seconds, row, column)
+
+    def _parse(self, parse: Callable[[str, str | None], float], row: Row, column: str) -> float:
+        try:
+            return parse(row.cells.get(column, ""), self.mark)
+        except InputError as error:
+            raise InputError(f"{column} {error}") from None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one kind of table holds."""
+
+    text: tuple[str, ...]
+    numeric: tuple[str, ...]
+    required: tuple[tuple[str, ...], ...]
+    """The header has at least one name from each of these."""
+    aliases: Mapping[str, str]
+    advice: str
+
+    def name_columns(self, header: list[str]) -> list[str]:
+        """Proper names for the known columns, whatever their case, spacing and unit."""
+        keys = [_key(cell) for cell in header]
+        proper = {_key(name): name for name in (*self.text, *self.numeric)}
+        proper |= {_key(a): name for a, name in self.aliases.items() if _key(name) not in keys}
+        return [proper.get(key, cell.strip()) for key, cell in zip(keys, header, strict=True)]
+
+    def is_header(self, cells: list[str]) -> bool:
+        columns = set(self.name_columns(cells))
+        return all(columns.intersection(choices) for choices in self.required)
+
+
+def has_header(path: Path, layout: Layout) -> bool:
+    """Whether this is a readable table of that kind."""
+    try:
+        return path.suffix.lower() in TABLE_SUFFIXES and bool(_locate(path, layout))
+    except InputError:
+        return False
+
+
+def read_table(path: Path, layout: Layout) -> Table:
+    """The rows below the header, without empty rows, comments and repeats of the header."""
+    header, body, usual_mark = _locate(path, layout)
+    while not header[-1].strip():
+        header = header[:-1]
+    columns = _checked_columns(path, layout, header)
+    typed_header = [cell.strip() for cell in header]
+    rows = []
+    for number, typed in body:
+        cells = [cell.strip() for cell in typed]
+        is_comment = cells and cells[0].startswith("# ")
+        if any(cells) and not is_comment and cells[: len(header)] != typed_header:
+            named = dict(zip(columns, cells, strict=False))
+            rows.append(Row(number, named, overflows=any(cells[len(header) :])))
+    numeric = [name for name in layout.numeric if name in columns]
+    figures = (row.cells.get(name, "") for row in rows for name in numeric)
+    return Table(columns, rows, numbers.decimal_mark(figures, usual_mark))
+
+
+def _key(name: str) -> str:
+    name = name.strip().casefold()
+    if (unit := _UNIT.search(name[-40:])) and unit[1] in _OUR_UNITS:
+        name = name.removesuffix(unit[0])
+    return re.sub(r"[\W_]+", "", name)
+
+
+def _checked_columns(path: Path, layout: Layout, header: list[str]) -> list[str]:
+    columns: dict[str, None] = {}
+    for place, name in enumerate(layout.name_columns(header), 1):
+        if name in columns and name in (*layout.text, *layout.numeric):
+            raise InputError(f'{path}: two columns are "{name}". Remove or rename one.')
+        columns[name if name and name not in columns else f"{name or 'column'} {place}"] = None
+    for name in columns:
+        # Taking "start (ms)" for a note would quietly drop the times.
+        (bare,) = layout.name_columns([re.sub(r"(?i)[(\[].*|[ _]ms$", "", name)])
+        if bare in layout.numeric and bare not in columns:
+            raise InputError(
+                f'{path}: the unit of "{name}" is not supported. '
+                f'Name the column "{bare}", and give times in seconds.'
+            )
+    return list(columns)
+
+
+def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, list[str]]], str]:
+    """The header, the numbered rows below it, and the usual decimal mark in such a file."""
+    content = read_bytes(path, SIZE_LIMIT)
+    readings: Mapping[str, Iterable[list[str]]]
+    if is_workbook := path.suffix.lower() in (".xlsx", ".xlsm"):
+        from signdex.formats.workbook import read_sheets
+
+        readings = read_sheets(path, content, SIZE_LIMIT)
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f'{path}: this is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.'
+            ) from error
+        readings = {delimiter: _split(path, text, delimiter) for delimiter in ",;\t|"}
+
+    found = {}
+    for name, reading in readings.items():
+        rows = enumerate(reading, 1)
+        top = (cells for _, cells in islice(rows, HEADER_WITHIN))
+        if header := next(filter(layout.is_header, top), None):
+            found[name] = header, rows, "," if name == ";" else "."
+            if not is_workbook:
+                break
+    if not found:
+        raise InputError(f"{path}: no header was found. {layout.advice}")
+    if len(found) > 1:
+        raise InputError(f"{path}: the sheets {', '.join(found)} all fit. Hide all but one.")
+    return next(iter(found.values()))
+
+
+def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text.rstrip("\x1a"), newline=None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise InputError(
+            f"{path}: line {reader.line_num} cannot be read ({error}). Look for an unclosed quote."
+        ) from error
