@@ -9,9 +9,9 @@ from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
 
 NOSE_ABOVE_SHOULDERS = 0.85
 """In face sizes, for when only the shoulders are known."""
-PALMS_PER_FACE = 3.0
-REACH_IN_FACES = 1.9
-"""How far a signer's hands typically are from the face."""
+PALMS_PER_FACE = 2.65
+REACH_IN_FACES = 2.5
+"""About the farthest that a signer's hands go from the face, which is usually at rest."""
 
 
 class Anchor(NamedTuple):
@@ -69,7 +69,7 @@ def face_scale(track: Track) -> float:
         return width / FACES_PER_SHOULDER_WIDTH
     if palm := _typical(_length(track.joints[:, :, 9] - track.joints[:, :, 0])):
         return palm * PALMS_PER_FACE
-    if reach := _typical(_length(track.centres - track.nose[:, None])):
+    if reach := _typical(_length(track.centres - track.nose[:, None]), share=0.95):
         return reach / REACH_IN_FACES
     return extent_anchor(track.centres).scale if track.seen.any() else 1.0
 
@@ -86,7 +86,7 @@ def _length(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
 
 
-def _typical(lengths: Floats) -> float:
-    """The median of the lengths that are known and not zero, or 0 if there are none."""
+def _typical(lengths: Floats, share: float = 0.5) -> float:
+    """A quantile of the lengths that are known and not zero, or 0 if there are none."""
     known = np.sort(lengths[lengths > 0])
-    return float(known[len(known) // 2]) if len(known) else 0.0
+    return float(known[int(share * len(known))]) if len(known) else 0.0

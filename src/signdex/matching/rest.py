@@ -1,0 +1,109 @@
+"""Tells hands that are signing from hands at rest.
+
+Lengths are in face sizes, and a hand's depth is how far it is below the centre of the face.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from signdex.arrays import Bools, Floats
+from signdex.matching.anchor import extent_anchor, face_centres, face_scale, has_face
+from signdex.track import Track
+
+CHEST = 1.75
+"""Hands rest no higher than this, even when clasped or on a desk."""
+WAIST = 2.6
+"""Below this a hand is at rest, unless the whole sign is made there."""
+LAP = 3.0
+LIFT = 0.35
+"""How far above its resting place a hand has left it."""
+EDGE = 0.15
+"""The seconds at each end of a recording that show where the hands rest."""
+BRIEFEST_SIGN = 0.12
+LOW_SIGN_REACH = 0.25
+"""How far from its usual place a hand must go, to be signing without rising."""
+GUESSED_REACH = 2.5
+"""From the lap to the top of a typical sign, for when no face gives the scale."""
+
+
+@dataclass(frozen=True)
+class Posture:
+    """Where the hands are on the body, and when they are away from rest."""
+
+    places: Floats
+    """(frames, side, 2) Relative to the face, or to a guess at it."""
+    scale: float
+    """The Track's units in one face size."""
+    raised: Bools
+    """(frames, side)"""
+    rests: bool = True
+    """False for a bare path, which has no rise and no return to cut off."""
+
+
+def find_posture(track: Track) -> Posture:
+    """The posture of a Track in which a hand is seen."""
+    if has_face(track):
+        scale = face_scale(track)
+        places = (track.centres - face_centres(track, scale)[:, None]) / scale
+    else:
+        origin, extent = extent_anchor(track.centres)
+        scale = extent / GUESSED_REACH
+        places = (track.centres - origin) / scale
+        if not (track.timed and _waits_at_the_bottom(track.times, places[..., 1])):
+            return Posture(places, scale, track.seen, rests=False)
+        places[..., 1] += LAP - np.nanmax(places[..., 1])
+    if not track.timed:
+        return Posture(places, scale, track.seen, rests=False)
+
+    raised = places[..., 1] < _rest_lines(track.times, places[..., 1])
+    if raised.any(axis=1).mean() * (track.times[-1] - track.times[0]) >= BRIEFEST_SIGN:
+        return Posture(places, scale, raised)
+    stirring = _stirring(places, track.seen)
+    return Posture(places, scale, raised | stirring, rests=False)
+
+
+def _rest_lines(times: Floats, depths: Floats) -> Floats:
+    """(side,) The depth above which each hand is raised.
+
+    Between chest and waist a hand may be resting, or be part of a sign that fills the clip. It
+    is resting if it is there at both ends, and so is the leading hand, which rises meanwhile.
+    """
+    floors = np.minimum(*_at_the_edges(times, depths))
+    low = floors > CHEST
+    tops = np.fmin.reduce(depths, initial=np.inf)
+    lead = tops.argmin()
+    from_rest = low[lead] and tops[lead] < floors[lead] - 2 * LIFT
+    return np.where(low & from_rest, np.minimum(floors - LIFT, WAIST), WAIST)
+
+
+def _at_the_edges(times: Floats, depths: Floats) -> tuple[Floats, Floats]:
+    """Each hand's greatest depth as the recording opens and closes; infinite if out of view."""
+    edges = (times <= times[0] + EDGE, times >= times[-1] - EDGE)
+    first, last = (np.fmax.reduce(depths[edge]) for edge in edges)
+    return np.fmin(first, np.inf), np.fmin(last, np.inf)
+
+
+def _waits_at_the_bottom(times: Floats, depths: Floats) -> bool:
+    """Whether a path with no face starts and ends at rest, as signs do and drawings do not."""
+    highest = np.fmin.reduce(depths, axis=1)
+    line = np.nanmax(highest) - LIFT
+    up = times[highest < line]
+    return bool(
+        np.nanmin(highest) < line - 2 * LIFT
+        and up[0] - times[0] > EDGE
+        and times[-1] - up[-1] > EDGE
+        and (highest[np.isfinite(highest)][[0, -1]] >= line).all()
+    )
+
+
+def _stirring(places: Floats, seen: Bools) -> Bools:
+    """(frames, side) From when each hand first leaves its usual place until it last does."""
+    stirring = np.zeros_like(seen)
+    for side in np.flatnonzero(seen.any(axis=0)):
+        path = places[:, side]
+        away = np.hypot(*(path - np.median(path[seen[:, side]], axis=0)).T)
+        if (away > LOW_SIGN_REACH).sum() > 1:
+            first, last = np.flatnonzero(away > LOW_SIGN_REACH / 2)[[0, -1]]
+            stirring[first : last + 1, side] = True
+    return stirring & seen
