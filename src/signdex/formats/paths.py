@@ -14,7 +14,7 @@ POINTS = ("right", "left", "face")
 LAYOUT = Layout(
     text=(),
     numeric=("time", "frame", *(f"{p}_{axis}" for p in POINTS for axis in "xy"), "face_size"),
-    required=(("right_x", "right_y", "left_x", "left_y"),),
+    required=(("right_x", "left_x"), ("right_y", "left_y")),
     aliases={"seconds": "time"},
     advice='A hand path needs the columns "time" or "frame", "right_x" and "right_y".',
 )

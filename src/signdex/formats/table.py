@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ SIZE_LIMIT = 100 * MEGABYTE
 HEADER_WITHIN = 50
 """The header is among this many rows from the top."""
 
+_LAST_LINE = "\ud800"  # No decoded text holds this.
 _UNIT = re.compile(r"\s*[(\[]\s*(.*?)\s*[)\]]$")
 _OUR_UNITS = {"s", "sec", "secs", "second", "seconds", "px", "pixels"}
 
@@ -98,7 +100,7 @@ def read_table(path: Path, layout: Layout) -> Table:
     rows = []
     for number, typed in body:
         cells = [cell.strip() for cell in typed]
-        is_comment = cells and cells[0].startswith("# ")
+        is_comment = cells and cells[0].startswith("# ") and not any(cells[1:])
         if any(cells) and not is_comment and cells[: len(header)] != typed_header:
             named = dict(zip(columns, cells, strict=False))
             rows.append(Row(number, named, overflows=any(cells[len(header) :])))
@@ -152,10 +154,11 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
     for name, reading in readings.items():
         rows = enumerate(reading, 1)
         top = (cells for _, cells in islice(rows, HEADER_WITHIN))
-        if header := next(filter(layout.is_header, top), None):
-            found[name] = header, rows, "," if name == ";" else "."
-            if not is_workbook:
-                break
+        with suppress(InputError):  # Quotes need not pair up under the wrong separator.
+            if header := next(filter(layout.is_header, top), None):
+                found[name] = header, rows, "," if name == ";" else "."
+        if found and not is_workbook:
+            break
     if not found:
         raise InputError(f"{path}: no header was found. {layout.advice}")
     if len(found) > 1:
@@ -164,11 +167,16 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
 
 
 def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text.rstrip("\x1a"), newline=None)
+    # An unclosed quote would quietly swallow every later row, and this last line with them.
+    lines = io.StringIO(f"{text}\n{_LAST_LINE}", newline=None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        yield from reader
-    except csv.Error as error:
-        raise InputError(
-            f"{path}: line {reader.line_num} cannot be read ({error}). Look for an unclosed quote."
-        ) from error
+    line = 1
+    with suppress(csv.Error):
+        for cells in reader:
+            if cells == [_LAST_LINE]:
+                return
+            if cells and cells[-1].endswith(_LAST_LINE):
+                break
+            yield cells
+            line = reader.line_num + 1
+    raise InputError(f"{path}: line {line} cannot be read. Look there for an unclosed quote.")

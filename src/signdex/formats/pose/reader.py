@@ -1,0 +1,117 @@
+"""A `.pose` file to a Track."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from signdex import body as body_points
+from signdex.arrays import Bools, Floats
+from signdex.errors import InputError
+from signdex.formats.pose import layout
+from signdex.formats.pose.container import read_sightings
+from signdex.formats.pose.people import choose_person
+from signdex.track import JOINTS, OUTLINE_POINTS, Track
+from signdex.tracking import Person
+
+PLAUSIBLE_RATES = (1, 300)
+USUAL_RATE = 30.0
+HAND_CONFIDENCE = 0.15
+"""OpenPose draws a hand at every wrist. Below this mean confidence it is noise."""
+FACES_PER_CHEEK_WIDTH = 1.7
+DEPTH_PER_HAND_SIZE = 0.3
+
+
+def read_pose(path: Path, person: Person = None) -> Track:
+    """The signer in a Holistic or OpenPose file, or the person asked for."""
+    found = read_sightings(path)
+    warnings = []
+    rate = found.rate
+    if not PLAUSIBLE_RATES[0] <= rate <= PLAUSIBLE_RATES[1]:
+        # Tools that take a WebM's 1 ms time base for its rate write 1,000.
+        warnings.append(f"it declares {rate:,g} frames a second, so {USUAL_RATE:g} is assumed.")
+        rate = USUAL_RATE
+
+    sightings = _in_pixels(found.points, found.picture)
+    rows, rival = choose_person(to_track(found.frames, sightings), person)
+    if not len(rows):
+        raise InputError(f"{path}: there is no person in it. Use a recording that shows a signer.")
+    if rival:
+        warnings.append("a second person is signing. Choose one with --person left or right.")
+    points = np.full((found.frame_count, layout.POINT_COUNT, 4), layout.MISSING, np.float32)
+    points[found.frames[rows]] = sightings[rows]
+    tracked = np.flatnonzero(~_filled_in(points))
+    track = to_track(tracked / rate, points[tracked])
+    picture = found.picture if all(found.picture) else None
+    return replace(track, picture=picture, warnings=tuple(warnings))
+
+
+def to_track(times: Any, points: Floats) -> Track:
+    """What points in pixels say of the face, shoulders and hands."""
+    body = points[:, layout.BODY.columns]
+    cheeks = points[:, layout.FACE.columns, :2]
+    face_box, hand_boxes = np.split(points[:, layout.BOXES.columns, :2], [2], axis=1)
+    hand_boxes = hand_boxes.reshape(-1, 2, 3, 2)
+    outlines = points[:, layout.OUTLINES.columns, :2].reshape(-1, 2, OUTLINE_POINTS, 2)
+
+    hands = points[:, layout.HANDS].reshape(-1, 2, JOINTS, 4)
+    kept = np.maximum((hands[..., 3] > 0).sum(axis=2, keepdims=True), 1)
+    credible = hands[..., 3].sum(axis=2, keepdims=True) >= HAND_CONFIDENCE * kept
+    joints = np.where(credible[..., None], hands[..., :3], np.nan)
+    flat = joints[..., :2]
+    centres = np.where(credible, np.nansum(flat, axis=2) / kept, np.nan)
+    corners = np.concatenate([np.fmin.reduce(flat, axis=2), np.fmax.reduce(flat, axis=2)], axis=2)
+    joints = joints - joints[:, :, :1] * np.float32([0, 0, 1])
+    return Track.build(
+        times,
+        nose=_first_known(body[:, body_points.NOSE, :2], cheeks.mean(axis=1)),
+        face_size=_first_known(
+            _length(face_box), body_points.face_size(body), FACES_PER_CHEEK_WIDTH * _length(cheeks)
+        ),
+        shoulders=body[:, body_points.SHOULDERS, :2],
+        centres=_first_known(hand_boxes[:, :, 0], centres),
+        boxes=_first_known(hand_boxes[:, :, 1:].reshape(-1, 2, 4), corners),
+        joints=np.where((kept == JOINTS)[..., None], joints, np.nan),
+        outlines=outlines.copy() if np.isfinite(outlines).any() else None,
+        body=body.copy(),
+    )
+
+
+def _in_pixels(points: Floats, picture: tuple[int, int]) -> Floats:
+    """Undo, in place, the habits of giving x and y, or just z, as fractions of the picture."""
+    hands = points[:, layout.HANDS, :3].reshape(-1, JOINTS, 3)
+    upper_body = points[:, [body_points.NOSE, *body_points.SHOULDERS], :2].reshape(-1, 2)
+    places = np.concatenate([upper_body, hands[:, 0, :2]])
+    places = places[np.isfinite(places[:, 0])]
+    if all(picture) and len(places) and places.min() > -0.2 and places.max() < 2:
+        points[..., :2] *= picture
+
+    width = max(picture[0], 1)
+    extents = np.ptp(points[:, layout.HANDS, :3].reshape(-1, JOINTS, 3), axis=1)
+    extents = extents[extents[:, 0] > 0]
+    depth = extents[:, 2].sum()
+    usual = DEPTH_PER_HAND_SIZE * np.hypot(extents[:, 0], extents[:, 1]).sum()
+    # The two units differ by a factor of `width`, so this lies halfway between them.
+    if depth <= usual / np.sqrt(width):
+        points[..., 2] *= width
+    return points
+
+
+def _filled_in(points: Floats) -> Bools:
+    """The frames that the writer added to keep a constant rate."""
+    confidence = points[..., 3]
+    marked = confidence == layout.FILLED_IN
+    filled = marked.any(axis=1) & (marked | (confidence == 0)).all(axis=1)
+    return np.asarray(filled & confidence[~filled].any())
+
+
+def _first_known(*choices: Floats) -> Floats:
+    best = choices[0]
+    for choice in choices[1:]:
+        best = np.where(np.isnan(best), choice, best)
+    return best
+
+
+def _length(ends: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=-1))
