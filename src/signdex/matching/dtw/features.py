@@ -51,8 +51,7 @@ def hand_paths(segment: Segment, *, by_face: bool = True) -> tuple[Floats, Float
     """
     sign = segment.track.during(segment.span)
     dominant = SIDES.index(segment.dominant)
-    seen = sign.seen.any(axis=0)
-    sides = [side for side in (dominant, 1 - dominant) if seen[side]][: segment.hands]
+    sides = [side for side in (dominant, 1 - dominant) if sign.seen[:, side].any()][: segment.hands]
     if not sides:
         raise InputError("no hand is seen in the chosen span; choose another start and end")
     paths = np.stack([bridged(sign.times, sign.centres[:, side]) for side in sides], axis=1)

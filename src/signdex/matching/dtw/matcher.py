@@ -45,9 +45,8 @@ class DtwMatcher:
             distances[index], limits[index], remark = self._search(segment)
             remarks |= {remark: None} if remark else {}
         confidence = 1 / (1 + (distances / limits) ** 4)
-        confident = (distances <= limits).any(axis=1)
-        for index in np.flatnonzero(confident):
-            confident[index] = _frames_with_hands(segments[index]) >= FEWEST_FRAMES
+        seen = np.array([_frames_with_hands(segment) for segment in segments])
+        confident = (distances <= limits).any(axis=1) & (seen >= FEWEST_FRAMES)
         return Scores(-distances, confidence, confident, tuple(remarks))
 
     def _search(self, segment: Segment) -> tuple[Floats, float, str | None]:

@@ -1,0 +1,135 @@
+"""Labelled recordings from the data folder, and the ranks that a matcher gives them."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.common import data, per_video, tracks_of, wlasl_clips
+from signdex.arrays import Floats
+from signdex.errors import InputError
+from signdex.evaluation.measures import MISS, rank, signs_by_word, summarise
+from signdex.formats.lists import read_list
+from signdex.matching.hand_images import cut_hand_images, pack_hand_images, unpack_hand_images
+from signdex.matching.matcher import ExampleList, Examples, Matcher
+from signdex.matching.segment import Segment
+from signdex.matching.span import find_segment
+from signdex.track import Track
+
+MakeMatcher = Callable[[Examples], Matcher]
+GROUPS = "ABC"
+MEASURES = ["top-1", "top-5", "top-10", "MRR"]
+
+
+@dataclass(frozen=True)
+class Recording:
+    gloss: str
+    segment: Segment | None
+    """None if no sign was found in it."""
+    row: dict[str, str]
+    """Its row of WLASL's `clips.csv`, where it has one."""
+    also: tuple[str, ...] = ()
+    video: Path | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Queries against a dictionary. A recording without a sign is a miss, or is no example."""
+
+    queries: Sequence[Recording]
+    dictionary: Sequence[Recording]
+
+    @cached_property
+    def usable(self) -> list[Recording]:
+        return [example for example in self.dictionary if example.segment]
+
+    @cached_property
+    def examples(self) -> ExampleList:
+        _, signs = np.unique([example.gloss for example in self.usable], return_inverse=True)
+        return ExampleList([example.segment for example in self.usable], signs)
+
+    @cached_property
+    def correct(self) -> list[list[int]]:
+        """For each query, the signs whose gloss or `also` is its label."""
+        words = [set() for _ in range(self.examples.sign_count)]
+        for sign, example in zip(self.examples.signs, self.usable, strict=True):
+            words[sign] |= {example.gloss, *example.also}
+        signs = signs_by_word(words)
+        return [signs.get(query.gloss, []) for query in self.queries]
+
+    def ranks(self, make_matcher: MakeMatcher) -> Floats:
+        matcher = make_matcher(self.examples)
+        ranks = np.full(len(self.queries), MISS)
+        for index, query in enumerate(self.queries):
+            if query.segment:
+                similarity = matcher.score([query.segment]).similarity[0]
+                ranks[index] = rank(similarity, self.correct[index])
+        return ranks
+
+
+def measures(ranks: Floats) -> list[str]:
+    """The cells under `MEASURES`."""
+    *rates, reciprocal = summarise(ranks).values()
+    return [*(f"{rate:.1%}" for rate in rates), f"{reciprocal:.3f}"]
+
+
+def benchmark_groups() -> dict[str, list[Recording]]:
+    """The look-up benchmark: one clip of each of 1,113 signs in each of three groups."""
+    groups = {group: [] for group in GROUPS}
+    for clip in wlasl_clips():
+        if (row := clip.row)["benchmark"] == "1":
+            also = tuple(filter(None, row["also"].split(";")))
+            groups[row["group"]].append(Recording(row["gloss"], _sign(clip.track), row, also))
+    return groups
+
+
+def fold(groups: dict[str, list[Recording]], test: str) -> Trial:
+    """One group's clips against those of the other groups."""
+    return Trial(groups[test], [clip for name in groups if name != test for clip in groups[name]])
+
+
+def listed_videos(name: str) -> list[Recording]:
+    """The videos of a list in the data folder, tracked with the default options."""
+    entries = read_list(data(name))
+    rows = {clip.row["clip"]: clip.row for clip in wlasl_clips()}
+    tracks = tracks_of([entry.file for entry in entries])
+    return [
+        Recording(entry.gloss, _sign(track), rows.get(entry.notes.get("clip"), {}), (), entry.file)
+        for entry, track in zip(entries, tracks, strict=True)
+    ]
+
+
+def with_hand_images(recordings: Sequence[Recording]) -> list[Recording]:
+    packs = from_pixels("hand_images", _packed_hand_images, recordings)
+    return [
+        replace(one, segment=replace(one.segment, hand_images=unpack_hand_images(packed)))
+        if packed
+        else one
+        for one, packed in zip(recordings, packs, strict=True)
+    ]
+
+
+def from_pixels(
+    name: str, function: Callable[[Recording], Any], recordings: Sequence[Recording]
+) -> list[Any]:
+    """`function` of each recording that has a sign, kept until any of the spans changes."""
+    signed = [recording for recording in recordings if recording.segment]
+    marks = [(one.segment.span, one.segment.hands, one.segment.dominant) for one in signed]
+    folder = f"{name}/{hashlib.sha256(repr(marks).encode()).hexdigest()[:12]}"
+    values = iter(per_video(folder, function, [one.video for one in signed], signed))
+    return [next(values) if recording.segment else None for recording in recordings]
+
+
+def _packed_hand_images(recording: Recording) -> bytes:
+    return pack_hand_images(cut_hand_images(recording.video, recording.segment))
+
+
+def _sign(track: Track | None) -> Segment | None:
+    try:
+        return None if track is None else find_segment(track)
+    except InputError:
+        return None
