@@ -1,0 +1,6 @@
+"""The learned matcher: an encoder turns a span of a Track into an embedding."""
+
+from signdex.matching.learned.encoder import Encoder, load_encoder, shipped_encoder
+from signdex.matching.learned.matcher import LearnedMatcher
+
+__all__ = ["Encoder", "LearnedMatcher", "load_encoder", "shipped_encoder"]

@@ -1,0 +1,29 @@
+"""From similarities to the probability that each sign, or none of them, is the query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from signdex.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A softmax over the signs and one more outcome: that the sign is not in the dictionary."""
+
+    sharpness: float = 14.0
+    bar: float = 0.45
+    """The similarity at which the only sign of a dictionary is as likely right as not."""
+    crowding: float = 0.5
+    """How fast the bar rises with the number of signs, since more will be close by chance."""
+
+    def evidence(self, similarity: Floats) -> Floats:
+        """The log-odds of each sign against none, from (queries, signs) similarities."""
+        crowd = self.crowding * float(np.log(similarity.shape[-1]))
+        return self.sharpness * (similarity - self.bar) - crowd
+
+
+def probabilities(evidence: Floats) -> Floats:
+    """(queries, signs) What each row lacks of 1 is the probability of no match."""
+    odds = np.exp(np.minimum(evidence, 30))
+    return np.asarray(odds / (1 + odds.sum(axis=-1, keepdims=True)))

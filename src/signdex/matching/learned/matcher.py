@@ -1,0 +1,116 @@
+"""Ranks signs by the encoder's embeddings, and by path where an example has no joints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signdex.arrays import Floats, Ints
+from signdex.matching.anchor import has_face
+from signdex.matching.learned.calibration import probabilities
+from signdex.matching.learned.encoder import Encoder, shipped_encoder
+from signdex.matching.learned.index import EmbeddingIndex
+from signdex.matching.matcher import Describe, Examples, Matcher, Scores
+from signdex.matching.segment import Segment
+
+OTHER_HANDEDNESS = 2.0
+"""The log-odds taken from a sign whose number of hands is not the one that the user gave."""
+FEWEST_FRAMES = 3
+"""A hand glimpsed in fewer frames is never a close match."""
+NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape was not compared"
+
+
+class LearnedMatcher:
+    """The default matcher. Its `similarity` is each sign's log-odds against there being no match."""
+
+    def __init__(self, examples: Examples, encoder: Encoder | None = None) -> None:
+        self.encoder = encoder or shipped_encoder()
+        self._examples = examples
+        described, rows = examples.described(self.encoder.key, partial(describe, self.encoder))
+        rows = rows.reshape(len(described), self.encoder.sizes.embedding + 1)
+        embedded = rows[:, -1] > 0
+        self._path_only = described[~embedded]
+        signs = examples.signs[described[embedded]]
+        self._made_with = np.zeros((3, examples.sign_count), bool)
+        self._made_with[rows[embedded, -1], signs] = True
+        self._index = (
+            EmbeddingIndex(rows[embedded, :-1], signs, examples.sign_count) if len(signs) else None
+        )
+
+    def score(self, segments: Sequence[Segment]) -> Scores:
+        if self._index is None:
+            return self._all_paths.score(segments)
+        evidence = np.stack([self._evidence(segment, self._index) for segment in segments])
+        confidence = probabilities(evidence)
+        spans = [segment.track.during(segment.span) for segment in segments]
+        seen = np.array([span.seen.any(axis=1).sum() for span in spans])
+        confident = (confidence.sum(axis=1) > 0.5) & (seen >= FEWEST_FRAMES)
+        remarks = () if all(span.has_joints for span in spans) else (NO_JOINTS,)
+        return Scores(evidence, confidence, confident, remarks)
+
+    def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
+        track = segment.track
+        if not track.has_joints and not (track.timed and has_face(track)):
+            return _path_evidence(self._all_paths, segment)
+        similarity = index.similarity(self.encoder.embed(segment)[None])[0]
+        evidence = self.encoder.calibration.evidence(similarity)
+        if segment.hands_given:
+            evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
+        if len(self._path_only):
+            signs = self._examples.signs[self._path_only]
+            by_path = _path_evidence(self._jointless_paths, segment)
+            evidence[signs] = np.maximum(evidence, by_path)[signs]
+        return evidence
+
+    @cached_property
+    def _all_paths(self) -> Matcher:
+        return _path_matcher(self._examples)
+
+    @cached_property
+    def _jointless_paths(self) -> Matcher:
+        return _path_matcher(_Some(self._examples, self._path_only))
+
+
+def describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
+    """An example's embedding and then its number of hands, or zeros if it has no joints."""
+    if not example.track.during(example.span).has_joints:
+        return np.zeros(encoder.sizes.embedding + 1, np.int8)
+    embedding = encoder.embed(example)
+    levels = np.rint(127 * embedding / np.abs(embedding).max())
+    return np.append(levels, example.hands).astype(np.int8)
+
+
+def _path_matcher(examples: Examples) -> Matcher:
+    # Numba is slow to import, and most searches never get here.
+    from signdex.matching.dtw import DtwMatcher
+
+    return DtwMatcher(examples)
+
+
+def _path_evidence(matcher: Matcher, segment: Segment) -> Floats:
+    confidence = np.clip(matcher.score([segment]).confidence[0].astype(float), 1e-12, 1 - 1e-12)
+    return np.asarray(np.log(confidence / (1 - confidence)), np.float32)
+
+
+@dataclass(frozen=True)
+class _Some:
+    """Examples of which only the chosen ones are described."""
+
+    examples: Examples
+    chosen: Ints
+
+    @property
+    def sign_count(self) -> int:
+        return self.examples.sign_count
+
+    @property
+    def signs(self) -> Ints:
+        return self.examples.signs
+
+    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+        indices, descriptions = self.examples.described(key, describe)
+        kept = np.isin(indices, self.chosen)
+        return indices[kept], descriptions[kept]
