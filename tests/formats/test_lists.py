@@ -48,6 +48,7 @@ def save_workbook(path, *sheets):
         "sep=;\nfile;gloss;start;end\nv/a.mp4;null;1,500;62,250\nv/b.mp4;007;;\n",
         CLEAN.replace("file,gloss,start,end", " File Name ,GLOSS,Start (s),end_time,,"),
         "My signs, 2024\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
+        CLEAN.replace("1.5", "\uff11\uff0e\uff15").replace("null", "null\u200b"),
         CLEAN.replace("/", "\\"),
         CLEAN.replace("1.5,62.25", '0:01.5,"00:01:02,250"'),
         CLEAN.replace("v/b", "# a remark\nfile,gloss,start,end\nv/b").replace("007,,", "007"),
@@ -58,7 +59,7 @@ def test_lists_as_people_save_them(read, tmp_path, text):
 
 
 def test_every_column(read):
-    (entry,) = read("file,gloss,id,variant,also,signer,Shot on\na.mp4,NA,01,2,x; y z,me,a phone")
+    (entry,) = read("file,gloss,id,variant,also,signer,Shot on\na.mp4,NA,01,2,x; y\xa0z,me,a phone")
     assert (entry.gloss, entry.id, entry.variant, entry.signer) == ("NA", "01", "2", "me")
     assert (entry.also, entry.notes, entry.row) == (("x", "y z"), {"Shot on": "a phone"}, 2)
 

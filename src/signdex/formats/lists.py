@@ -73,10 +73,10 @@ def read_list(path: Path) -> list[Entry]:
 
 def _entry(table: Table, row: Row, file: Path) -> Entry:
     row.check()
-    cells = {name: unicodedata.normalize("NFC", cell) for name, cell in row.cells.items()}
+    cells = {name: _as_seen(cell) for name, cell in row.cells.items()}
     for name in LAYOUT.text:
         if "\n" in cells.get(name, "") and name != "also":
-            raise InputError(f"its {name} runs over several lines. Look for an unclosed quote.")
+            raise InputError(f"its {name} has a line break. Remove it, or close the open quote.")
     if not cells.get("file") or "\0" in cells["file"]:
         raise InputError("it names no file. Fill that in, or remove the row.")
     gloss = cells.get("gloss")
@@ -104,6 +104,11 @@ def _entry(table: Table, row: Row, file: Path) -> Entry:
         notes={name: cell for name, cell in cells.items() if cell and name not in known},
         row=row.number,
     )
+
+
+def _as_seen(cell: str) -> str:
+    """Without the invisible differences that text pasted from a web page brings."""
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip(" \u200b\ufeff")
 
 
 def _words(cell: str) -> tuple[str, ...]:

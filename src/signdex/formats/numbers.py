@@ -11,6 +11,8 @@ _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\u2019\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
+_AS_ASCII = str.maketrans("\u2212\uff0d\uff0e\uff0c\u066b", "--.,.")
+"""The minus sign, and full-width and Arabic marks. Python reads any script's digits."""
 _LARGEST = 1e12
 
 
@@ -28,7 +30,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
 
 def parse_number(cell: str, mark: str | None) -> float:
     """A number, or NaN if it is marked as missing. `mark` settles how 1,234 is read."""
-    text = cell.replace("\N{MINUS SIGN}", "-")
+    text = cell if cell.isascii() else cell.translate(_AS_ASCII)
     if (either := _EITHER_WAY.fullmatch(text)) and either[1] != mark:
         whole, fraction = text.split(either[1])
         raise InputError(

@@ -48,7 +48,7 @@ def _follow(seen: Track, places: Floats, rows: Ints) -> list[Ints]:
         unclaimed = set(frame.tolist())
         while np.isfinite(distances).any():
             sighting, nearest = np.unravel_index(distances.argmin(), distances.shape)
-            people[nearest].append(frame[sighting])
+            people[nearest].append(int(frame[sighting]))
             unclaimed.remove(frame[sighting])
             distances[sighting] = distances[:, nearest] = np.inf
         people += [[row] for row in sorted(unclaimed)]

@@ -62,7 +62,7 @@ def to_track(times: Any, points: Floats) -> Track:
     flat = joints[..., :2]
     centres = np.where(credible, np.nansum(flat, axis=2) / kept, np.nan)
     corners = np.concatenate([np.fmin.reduce(flat, axis=2), np.fmax.reduce(flat, axis=2)], axis=2)
-    joints = joints - joints[:, :, :1] * np.float32([0, 0, 1])
+    joints = joints - joints[:, :, :1] * np.array([0, 0, 1], np.float32)
     return Track.build(
         times,
         nose=_first_known(body[:, body_points.NOSE, :2], cheeks.mean(axis=1)),

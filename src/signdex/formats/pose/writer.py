@@ -93,7 +93,7 @@ def _to_points(track: Track) -> tuple[Floats, list[Part]]:
         np.allclose(getattr(implied, name), getattr(track, name), atol=1e-3, equal_nan=True)
         for name in ("face_size", "centres", "boxes")
     ):
-        corner = track.face_size[:, None, None] * np.float32([[-1], [1]]) / np.sqrt(8)
+        corner = track.face_size[:, None, None] * np.array([[-1], [1]]) / np.sqrt(8)
         hands = np.concatenate([track.centres, track.boxes], axis=2).reshape(count, -1, 2)
         points[:, layout.BOXES.columns, :2] = np.hstack([track.nose[:, None] + corner, hands])
         parts.append(layout.BOXES)
