@@ -53,8 +53,8 @@ def test_round_trip(path):
 def test_a_tracked_body_needs_only_holistics_components(path):
     body = np.ones((len(TRACK), 33, 4), np.float32)
     body[:, BODY_POINTS.index("LEFT_EAR"), 0] = 61
-    write_pose(replace(TRACK, body=body, face_size=np.full(len(TRACK), np.nan)), path)
-    pose = as_pose(read_pose(path), path)
+    pose = as_pose(replace(TRACK, body=body), path)
+    assert_same(read_pose(path), TRACK)
     assert [component.name for component in pose.header.components] == HOLISTIC
     right = pose.get_components(["RIGHT_HAND_LANDMARKS"]).body.data[30, 0]
     np.testing.assert_allclose(right * (1, 1, 640), TRACK.joints[30, RIGHT], atol=1e-3)

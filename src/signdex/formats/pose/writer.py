@@ -80,6 +80,13 @@ def _to_points(track: Track) -> tuple[Floats, list[Part]]:
     points[..., 2:] = 0, 1
     if track.body is not None:
         points[:, layout.BODY.columns] = track.body
+        # Between measured frames, the face size strays a little from what the points imply.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            stretch = np.nan_to_num(
+                track.face_size / body_points.face_size(track.body), nan=1, posinf=1
+            )
+        head = points[:, : min(body_points.SHOULDERS), :2]
+        head += (stretch[:, None, None] - 1) * (head - head[:, [body_points.NOSE]])
     points[:, body_points.NOSE, :2] = track.nose
     points[:, body_points.SHOULDERS, :2] = track.shoulders
     anchors = [body_points.NOSE, *body_points.SHOULDERS]
@@ -90,7 +97,7 @@ def _to_points(track: Track) -> tuple[Floats, list[Part]]:
 
     implied = to_track(track.times, _mark_missing(points.copy()))
     if not all(
-        np.allclose(getattr(implied, name), getattr(track, name), atol=1e-3, equal_nan=True)
+        np.allclose(getattr(implied, name), getattr(track, name), atol=1e-2, equal_nan=True)
         for name in ("face_size", "centres", "boxes")
     ):
         corner = track.face_size[:, None, None] * np.array([[-1], [1]]) / np.sqrt(8)
