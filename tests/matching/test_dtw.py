@@ -151,6 +151,12 @@ def test_is_not_confident_about_nothing():
     assert not matcher_of([glimpse]).score([glimpse]).confident.any()
 
 
+def test_is_not_confident_where_no_sign_stands_out():
+    query, example = signs_by(1)[0], signs_by(0)[0]
+    assert matcher_of([example]).score([query]).confident.all()
+    assert not matcher_of([example] * 6).score([query]).confident.any()
+
+
 def test_a_sign_without_a_track_ranks_last():
     @dataclass(frozen=True)
     class FirstLeftOut(ExampleList):

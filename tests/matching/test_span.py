@@ -140,8 +140,10 @@ def test_rest_is_found_without_a_whole_face(known):
 def test_drawings_and_untimed_paths_are_kept_whole():
     seven = moving([(0, (0, 0)), (0.5, (1, 0)), (1.5, (0, 2))])
     peak = moving([(0, (0, 2)), (0.5, (0.5, 0)), (1, (1, 2))])
+    loop = moving([(0, (0, 2)), (0.5, (0, 2)), (1, (1, 1.5)), (1.5, (0, 0)), (2, (-1, 1.5)),
+                   (2.5, (0, 2)), (3, (0, 2))])  # fmt: skip
     untimed = path_only(moving(from_rest(LAP)), timed=False)
-    for track in (path_only(seven, face=False), path_only(peak, face=False), untimed):
+    for track in (*(path_only(drawn, face=False) for drawn in (seven, peak, loop)), untimed):
         assert find_segment(track).span == track.whole
 
 

@@ -50,7 +50,7 @@ def find_posture(track: Track) -> Posture:
         origin, extent = extent_anchor(track.centres)
         scale = extent / GUESSED_REACH
         places = (track.centres - origin) / scale
-        if not (track.timed and _waits_at_the_bottom(track.times, places[..., 1])):
+        if not (track.timed and _rises_from_rest(track.times, places)):
             return Posture(places, scale, track.seen, rests=False)
         places[..., 1] += LAP - np.nanmax(places[..., 1])
     if not track.timed:
@@ -84,16 +84,19 @@ def _at_the_edges(times: Floats, depths: Floats) -> tuple[Floats, Floats]:
     return np.fmin(first, np.inf), np.fmin(last, np.inf)
 
 
-def _waits_at_the_bottom(times: Floats, depths: Floats) -> bool:
+def _rises_from_rest(times: Floats, places: Floats) -> bool:
     """Whether a path with no face starts and ends at rest, as signs do and drawings do not."""
-    highest = np.fmin.reduce(depths, axis=1)
-    line = np.nanmax(highest) - LIFT
-    up = times[highest < line]
+    lead = places[:, np.fmin.reduce(places[..., 1], initial=np.inf).argmin()]
+    seen = np.isfinite(lead[:, 0])
+    x, depths = lead[seen].T
+    line = depths.max() - LIFT
+    up = times[seen][depths < line]
     return bool(
-        np.nanmin(highest) < line - 2 * LIFT
+        depths.min() < line - 2 * LIFT
+        and np.ptp(x[depths > line - LIFT]) < 2 * LIFT  # A loop is wide at the bottom.
         and up[0] - times[0] > EDGE
         and times[-1] - up[-1] > EDGE
-        and (highest[np.isfinite(highest)][[0, -1]] >= line).all()
+        and min(depths[0], depths[-1]) >= line
     )
 
 

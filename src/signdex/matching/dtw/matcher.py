@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,19 @@ VERSION = 1
 """Of the cached descriptions. Raise it whenever the features change."""
 FEWEST_FRAMES = 2
 """A hand glimpsed in fewer frames is never a close match."""
+RIVALS = 5
 
 NO_QUERY_IMAGES = "matched on motion alone: the query has no usable images of the hands"
 NO_EXAMPLE_IMAGES = "matched on motion alone: the dictionary has no images of such signs' hands"
+
+
+class _Found(NamedTuple):
+    distances: Floats
+    """To each sign."""
+    limit: float
+    """The distance up to which a match is close."""
+    confident: bool
+    remark: str | None
 
 
 class DtwMatcher:
@@ -38,23 +49,22 @@ class DtwMatcher:
         self._banks: dict[View, dict[int, SeriesBank]] = {}
 
     def score(self, segments: Sequence[Segment]) -> Scores:
-        distances = np.empty((len(segments), self._sign_count), np.float32)
-        limits = np.empty((len(segments), 1), np.float32)
-        remarks: dict[str, None] = {}
-        for index, segment in enumerate(segments):
-            distances[index], limits[index], remark = self._search(segment)
-            remarks |= {remark: None} if remark else {}
-        confidence = 1 / (1 + (distances / limits) ** 4)
-        seen = np.array([_frames_with_hands(segment) for segment in segments])
-        confident = (distances <= limits).any(axis=1) & (seen >= FEWEST_FRAMES)
-        return Scores(-distances, confidence, confident, tuple(remarks))
+        found = [self._search(segment) for segment in segments]
+        distances = np.stack([one.distances for one in found])
+        limits = np.array([[one.limit] for one in found], np.float32)
+        return Scores(
+            similarity=-distances,
+            confidence=1 / (1 + (distances / limits) ** 4),
+            confident=np.array([one.confident for one in found]),
+            remarks=tuple(dict.fromkeys(one.remark for one in found if one.remark)),
+        )
 
-    def _search(self, segment: Segment) -> tuple[Floats, float, str | None]:
-        """Each sign's distance, the distance up to which a match is close, and any remark."""
+    def _search(self, segment: Segment) -> _Found:
         own, other = self._rows[segment.hands], self._rows[3 - segment.hands]
         series: dict[View, Floats] = {}
         distances, view = self._motion(segment, segment.hands, series)
         limit = self._weights.close_motion[view.name][segment.hands - 1]
+        least_lead = self._weights.least_lead * limit
 
         remark = None
         if not _has_images(segment):
@@ -72,7 +82,12 @@ class DtwMatcher:
         by_sign = np.full(self._sign_count, others.max(initial=behind) + limit, np.float32)
         np.minimum.at(by_sign, self._signs[own], distances)
         np.minimum.at(by_sign, self._signs[other], others)
-        return by_sign, limit, remark
+        confident = (
+            by_sign.min() <= limit
+            and lead(by_sign) >= least_lead
+            and _frames_with_hands(segment) >= FEWEST_FRAMES
+        )
+        return _Found(by_sign, limit, bool(confident), remark)
 
     def _motion(
         self, segment: Segment, hands: int, series: dict[View, Floats]
@@ -128,6 +143,12 @@ class DtwMatcher:
     @cached_property
     def _images(self) -> NDArray[np.int8]:
         return self._examples.described(f"dtw-{VERSION}-images", _levels)[1]
+
+
+def lead(distances: Floats) -> float:
+    """How much nearer the nearest sign is than the next few are on average."""
+    best, *rivals = np.sort(distances)[: 1 + RIVALS].tolist()
+    return float(sum(rivals) / len(rivals) - best) if rivals else np.inf
 
 
 def _equate(distances: Floats, poorer: Floats, richer: Floats) -> Floats:

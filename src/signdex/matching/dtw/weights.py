@@ -18,6 +18,8 @@ class Weights:
     """The weight of the hand images in equation 12."""
     close_motion: dict[str, list[float]]
     """For each view, the largest motion distance of a close match, with one hand and with two."""
+    least_lead: float
+    """By how much a close match beats the next few signs, as a share of `close_motion`."""
     close_image: float
     """What each hand image adds to the image distance of a close match."""
 
