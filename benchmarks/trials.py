@@ -61,6 +61,13 @@ class Trial:
         signs = signs_by_word(words)
         return [signs.get(query.gloss, []) for query in self.queries]
 
+    def without_hand_images(self) -> "Trial":
+        queries = [
+            replace(one, segment=one.segment and replace(one.segment, hand_images=None))
+            for one in self.queries
+        ]
+        return replace(self, queries=queries)
+
     def ranks(self, make_matcher: MakeMatcher) -> Floats:
         matcher = make_matcher(self.examples)
         ranks = np.full(len(self.queries), MISS)
