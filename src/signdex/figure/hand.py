@@ -1,0 +1,144 @@
+"""A filled hand, painted from its far parts to its near ones.
+
+The palm's side of the hand is pale and creased. Its back is darker, and has nails.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from signdex.arrays import Floats
+from signdex.figure.shapes import OUTLINE, Colour, Pen, direction
+from signdex.matching.learned.encoder import unit
+from signdex.track import FINGERS, PALM, RIGHT
+
+THICKNESS = (0.245, 0.215, 0.215, 0.205, 0.185)
+"""Of each finger from the thumb on, in palm lengths."""
+EDGE_ON = 0.3
+"""A surface that faces the camera by less than this cosine is seen from the side."""
+_BONES = np.array(FINGERS)[:, 1:]
+
+
+@dataclass(frozen=True)
+class Hand:
+    """One hand at one moment. Lists by finger hold its three bones, from the knuckle outward."""
+
+    points: list[complex]
+    size: float
+    pointing: complex
+    facing: float
+    """1 if the palm faces the camera, and -1 if the back does."""
+    pads_facing: list[list[float]]
+    depths: list[list[float]]
+    before_palm: list[list[bool]]
+
+
+def pose_hands(joints: Floats, side: int) -> list[Hand]:
+    """From (frames, 21, 3) joints."""
+    chirality = 1 if side == RIGHT else -1
+    index, middle, little = (joints[:, knuckle] - joints[:, 0] for knuckle in (5, 9, 17))
+    along = unit(index + middle + little)
+    normal = chirality * unit(np.cross(index, little))
+    sizes = np.linalg.norm([index, middle, little, index - little], axis=-1).sum(axis=0) / 3.45
+    # The model's depths are too rough for a palm's length to be steady from frame to frame.
+    sizes = (sizes + 2 * np.median(sizes)) / 3
+
+    chains = joints[:, _BONES]
+    bones, middles = unit(np.diff(chains, axis=2)), (chains[:, :, 1:] + chains[:, :, :-1]) / 2
+    pads = np.cross(np.cross(along, normal)[:, None, None], bones)
+    across = unit(little - index)[:, None]
+    pads[:, 0] = unit(across + 0.7 * normal[:, None] - 0.3 * along[:, None])
+
+    # Fingers bend toward the palm's side, which also orders a hand that has no depths.
+    offsets = middles - joints[:, PALM].mean(axis=1)[:, None, None]
+    heights = (offsets * normal[:, None, None]).sum(axis=-1) + 0.05 * sizes[:, None, None]
+    facing = -normal[:, 2]
+    edge_on = (np.abs(facing) < EDGE_ON)[:, None, None]
+    before = np.where(edge_on, offsets[..., 2] < 0, heights * facing[:, None, None] > 0)
+    depths = middles[..., 2] - 1e-4 * facing[:, None, None] * np.arange(3)
+    columns = (_flat(joints), sizes, _flat(along), facing, -pads[..., 2], depths, before)
+    return [Hand(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def draw_hand(pen: Pen, hand: Hand) -> None:
+    pieces = sorted(
+        (hand.before_palm[finger][bones[-1]], -hand.depths[finger][bones[-1]], finger, bones)
+        for finger in range(5)
+        for bones in _pieces(hand, finger)
+    )
+    behind = sum(not before for before, *_ in pieces)
+    for *_, finger, bones in pieces[:behind]:
+        _draw_piece(pen, hand, finger, bones)
+    _draw_palm(pen, hand)
+    for *_, finger, bones in pieces[:behind]:
+        if bones[0] == 0:
+            _join_to_palm(pen, hand, finger)
+    for *_, finger, bones in pieces[behind:]:
+        _draw_piece(pen, hand, finger, bones)
+
+
+def _pieces(hand: Hand, finger: int) -> list[range]:
+    """A finger's bones in runs, broken where it doubles back and one bone hides another."""
+    if finger == 0:
+        return [range(1, 3)]  # The ball of the thumb is drawn with the palm.
+    points = [hand.points[joint] for joint in FINGERS[finger][1:]]
+    first, second, third = (direction(points[bone + 1] - points[bone]) for bone in range(3))
+    if (first * second.conjugate()).real < -0.1:
+        return [range(1), range(1, 3)]
+    if (first * third.conjugate()).real < -0.4 and (second * third.conjugate()).real < 0:
+        return [range(2), range(2, 3)]
+    return [range(3)]
+
+
+def _draw_piece(pen: Pen, hand: Hand, finger: int, bones: range) -> None:
+    points = [hand.points[joint] for joint in FINGERS[finger][bones.start + 1 : bones.stop + 2]]
+    width = THICKNESS[finger] * hand.size - OUTLINE / 2
+    colour = _skin(sum(hand.pads_facing[finger][bone] for bone in bones) / len(bones))
+    pen.line(Colour.INK, width + 2 * OUTLINE, points)
+    root = points[0]
+    if bones.start == 0 or finger == 0:
+        # Running on past the outline's end joins the finger to the hand.
+        inward = hand.points[1 if finger == 0 else 0] - root
+        if (inward * (points[1] - root).conjugate()).real < 0:
+            root += direction(inward) * 3 * OUTLINE
+    pen.line(colour, width, [root, *points])
+    if bones.stop == 3 and hand.pads_facing[finger][2] < -EDGE_ON:
+        pen.line(Colour.NAIL, 0.55 * width, [points[-1], (3 * points[-1] + points[-2]) / 4])
+
+
+def _draw_palm(pen: Pen, hand: Hand) -> None:
+    points = hand.points
+    heel = points[0] + 0.42 * (points[17] - points[5]) + 0.12 * (points[17] - points[0])
+    rim = [points[0], points[1], points[5], points[9], points[13], points[17], heel]
+    ball = [points[0], points[1], points[2], (2 * points[5] + points[0]) / 3]
+    width = 0.235 * hand.size
+    for colour, extra in ((Colour.INK, 2 * OUTLINE), (_skin(hand.facing), 0)):
+        for outline in (rim, ball):
+            pen.line(colour, width + extra, outline, filled=True)
+    if hand.facing > EDGE_ON:
+        index, middle, little = (points[knuckle] - points[0] for knuckle in (5, 9, 17))
+        for crease in (
+            [0.72 * index, 0.5 * middle, 0.3 * middle + 0.04 * little, 0.14 * middle],
+            [0.82 * middle, 0.4 * middle + 0.36 * little, 0.8 * little],
+        ):
+            pen.line(Colour.CREASE, OUTLINE, [points[0] + step for step in crease])
+
+
+def _join_to_palm(pen: Pen, hand: Hand, finger: int) -> None:
+    """Paint over the palm's outline where a finger from behind it carries straight on."""
+    knuckle, joint = (hand.points[index] for index in FINGERS[finger][1:3])
+    width = THICKNESS[finger] * hand.size
+    step = joint - knuckle
+    if (step * direction(knuckle - hand.points[0]).conjugate()).real > 0.8 * width:
+        ends = [knuckle, knuckle + direction(step) * 0.5 * width]
+        pen.line(_skin(hand.facing), width - OUTLINE / 2, ends)
+
+
+def _skin(facing: float) -> Colour:
+    if abs(facing) < EDGE_ON:
+        return Colour.HAND_EDGE
+    return Colour.PALM if facing > 0 else Colour.HAND_BACK
+
+
+def _flat(points: Floats) -> Floats:
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
