@@ -8,12 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.trials import MakeMatcher, Recording, Trial, from_pixels
+from benchmarks.trials import Recording, Trial, from_pixels
 from signdex.arrays import Floats
+from signdex.evaluation.ranking import LabelledExamples, MakeMatcher
 from signdex.matching.anchor import find_anchor
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, features_of, hand_paths, resample
 from signdex.matching.dtw.kernel import SeriesBank
-from signdex.matching.matcher import ExampleList, Scores
+from signdex.matching.matcher import Scores
 from signdex.matching.segment import Segment
 from signdex.video import read_frames
 
@@ -33,7 +34,9 @@ Measure = Callable[[Segment], Floats]
 class Baseline:
     """A matcher made from a distance. `prepare` is given the examples of one handedness."""
 
-    def __init__(self, examples: ExampleList, prepare: Callable[[list[Segment]], Measure]) -> None:
+    def __init__(
+        self, examples: LabelledExamples, prepare: Callable[[list[Segment]], Measure]
+    ) -> None:
         self._sign_count = examples.sign_count
         self._by_hands = {}
         for hands in (1, 2):

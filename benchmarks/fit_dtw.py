@@ -29,7 +29,7 @@ from benchmarks.trials import (
     with_hand_images,
 )
 from signdex.arrays import Floats
-from signdex.evaluation.measures import mean_reciprocal_rank
+from signdex.evaluation.measures import mean_reciprocal_rank, signs_by_word
 from signdex.matching.dtw import DtwMatcher
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, PAPER_VIEW, VIEWS, View, motion_series
 from signdex.matching.dtw.kernel import SeriesBank, image_distances
@@ -51,11 +51,12 @@ class CrossValidation:
         self.cases = []
         for test in groups:
             trial = fold(groups, test)
+            correct = signs_by_word(trial.examples.words)
             for hands in (1, 2):
                 own = np.flatnonzero([one.hands == hands for one in trial.examples.segments])
                 bank = SeriesBank.of([motion_series(trial.examples.segments[i], view) for i in own])
-                for query, signs in zip(trial.queries, trial.correct, strict=True):
-                    right = np.isin(trial.examples.signs[own], signs)
+                for query in trial.queries:
+                    right = np.isin(trial.examples.signs[own], correct.get(query.gloss, []))
                     if query.segment and query.segment.hands == hands and right.any():
                         self.cases.append((hands, motion_series(query.segment, view), bank, right))
 
@@ -119,7 +120,7 @@ def fit_hands(weights: Weights) -> Weights:
 
 def _right_images(trial: Trial) -> float:
     """The median distance between a query's hand image and that of its right example."""
-    examples = {example.gloss: example.segment for example in trial.usable}
+    examples = {example.gloss: example.segment for example in trial.dictionary}
     distances = []
     for query in trial.queries:
         pair = (query.segment, examples.get(query.gloss))

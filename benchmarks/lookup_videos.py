@@ -46,8 +46,8 @@ def main() -> None:
         for name, trial in trials.items()
     ]
     report(f"lookup_videos_{options.method}", [options.method, "queries", *MEASURES], rows)
-    trial = trials["ASLearn"]
-    print(f"A sign was found in {len(trial.usable)} of {len(trial.dictionary)} dictionary videos.")
+    found = [example.segment is not None for example in trials["ASLearn"].dictionary]
+    print(f"A sign was found in {sum(found)} of the {len(found)} dictionary videos.")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from benchmarks.trials import MakeMatcher
+from signdex.evaluation.ranking import MakeMatcher
+from signdex.matching.learned import LearnedMatcher, load_encoder
 from signdex.methods import METHODS, make_matcher
 
 
@@ -26,7 +27,5 @@ def parse_options(description: str, *, method: bool = True) -> argparse.Namespac
 def chosen_matcher(options: argparse.Namespace) -> MakeMatcher:
     if not options.encoder:
         return partial(make_matcher, options.method)
-    from signdex.matching.learned import LearnedMatcher
-    from signdex.matching.learned.encoder import load_encoder
 
     return partial(LearnedMatcher, encoder=load_encoder(options.encoder))

@@ -69,7 +69,7 @@ def confidence(trial: Trial) -> dict[str, list[bool]]:
     for first in range(0, len(shuffled) - 2 * SMALL, SMALL):
         present, absent = (shuffled[at : at + SMALL] for at in (first, first + SMALL))
         glosses = {query.gloss for query in present}
-        small = replace(trial, dictionary=[one for one in trial.usable if one.gloss in glosses])
+        small = replace(trial, dictionary=[one for one in trial.dictionary if one.gloss in glosses])
         matcher = DtwMatcher(small.examples)
         for name, some in (("among", present), ("not among", absent)):
             confident = matcher.score([query.segment for query in some]).confident

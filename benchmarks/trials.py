@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,27 +12,22 @@ import numpy as np
 from benchmarks.common import data, per_video, tracks_of, wlasl_clips
 from signdex.arrays import Floats
 from signdex.errors import InputError
-from signdex.evaluation.measures import MISS, rank, signs_by_word, summarise
+from signdex.evaluation.measures import summarise
+from signdex.evaluation.ranking import Labelled, LabelledExamples, MakeMatcher, Ranker
 from signdex.formats.lists import read_list
 from signdex.matching.hand_images import cut_hand_images, pack_hand_images, unpack_hand_images
-from signdex.matching.matcher import ExampleList, Examples, Matcher
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.track import Track
 
-MakeMatcher = Callable[[Examples], Matcher]
 GROUPS = "ABC"
 MEASURES = ["top-1", "top-5", "top-10", "MRR"]
 
 
 @dataclass(frozen=True)
-class Recording:
-    gloss: str
-    segment: Segment | None
-    """None if no sign was found in it."""
-    row: dict[str, str]
+class Recording(Labelled):
+    row: dict[str, str] = field(default_factory=dict)
     """Its row of WLASL's `clips.csv`, where it has one."""
-    also: tuple[str, ...] = ()
     video: Path | None = None
 
 
@@ -44,22 +39,8 @@ class Trial:
     dictionary: Sequence[Recording]
 
     @cached_property
-    def usable(self) -> list[Recording]:
-        return [example for example in self.dictionary if example.segment]
-
-    @cached_property
-    def examples(self) -> ExampleList:
-        _, signs = np.unique([example.gloss for example in self.usable], return_inverse=True)
-        return ExampleList([example.segment for example in self.usable], signs)
-
-    @cached_property
-    def correct(self) -> list[list[int]]:
-        """For each query, the signs whose gloss or `also` is its label."""
-        words = [set() for _ in range(self.examples.sign_count)]
-        for sign, example in zip(self.examples.signs, self.usable, strict=True):
-            words[sign] |= {example.gloss, *example.also}
-        signs = signs_by_word(words)
-        return [signs.get(query.gloss, []) for query in self.queries]
+    def examples(self) -> LabelledExamples:
+        return LabelledExamples.of(self.dictionary)
 
     def without_hand_images(self) -> "Trial":
         queries = [
@@ -69,13 +50,8 @@ class Trial:
         return replace(self, queries=queries)
 
     def ranks(self, make_matcher: MakeMatcher) -> Floats:
-        matcher = make_matcher(self.examples)
-        ranks = np.full(len(self.queries), MISS)
-        for index, query in enumerate(self.queries):
-            if query.segment:
-                similarity = matcher.score([query.segment]).similarity[0]
-                ranks[index] = rank(similarity, self.correct[index])
-        return ranks
+        ranker = Ranker(make_matcher(self.examples), self.examples.words)
+        return np.array([ranker.rank(query.gloss, query.segment) for query in self.queries])
 
 
 def measures(ranks: Floats) -> list[str]:
@@ -90,7 +66,8 @@ def benchmark_groups() -> dict[str, list[Recording]]:
     for clip in wlasl_clips():
         if (row := clip.row)["benchmark"] == "1":
             also = tuple(filter(None, row["also"].split(";")))
-            groups[row["group"]].append(Recording(row["gloss"], _sign(clip.track), row, also))
+            recording = Recording(row["gloss"], _sign(clip.track), also=also, row=row)
+            groups[row["group"]].append(recording)
     return groups
 
 
@@ -105,7 +82,9 @@ def listed_videos(name: str) -> list[Recording]:
     rows = {clip.row["clip"]: clip.row for clip in wlasl_clips()}
     tracks = tracks_of([entry.file for entry in entries])
     return [
-        Recording(entry.gloss, _sign(track), rows.get(entry.notes.get("clip"), {}), (), entry.file)
+        Recording(
+            entry.gloss, _sign(track), row=rows.get(entry.notes.get("clip"), {}), video=entry.file
+        )
         for entry, track in zip(entries, tracks, strict=True)
     ]
 
