@@ -88,6 +88,13 @@ def test_a_clip_may_begin_mid_sign():
     assert_span(find_segment(moving([*wave(0, (-0.7, 0.6)), (1.3, LAP), (2, LAP)])).span, 0, 1)
 
 
+def test_where_a_clip_cuts_off_the_return_is_no_resting_place():
+    stroke = [(0, (-0.6, 2.15)), (0.3, (-0.6, 0.6)), (0.6, (-0.6, 0.6)), (0.9, (-0.6, 1.85))]
+    assert_span(
+        find_segment(moving([*stroke, (1.2, (-0.6, 1.85)), (1.3, (-0.6, 2.15))])).span, 0.3, 1.2
+    )
+
+
 def test_a_sign_may_be_made_below_the_waist():
     waypoints = [(0, (-1, 3.0)), *wave(2, (-1, 3.0)), (5, (-1, 3.0))]
     found = find_segment(moving(waypoints, [(0, (1, 3.0))]))

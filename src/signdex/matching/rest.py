@@ -69,7 +69,8 @@ def _rest_lines(times: Floats, depths: Floats) -> Floats:
     Between chest and waist a hand may be resting, or be part of a sign that fills the clip. It
     is resting if it is there at both ends, and so is the leading hand, which rises meanwhile.
     """
-    floors = np.minimum(*_at_the_edges(times, depths))
+    opening, closing = depths[times <= times[0] + EDGE], depths[times >= times[-1] - EDGE]
+    floors = np.minimum(_floors(opening), _floors(closing))
     low = floors > CHEST
     tops = np.fmin.reduce(depths, initial=np.inf)
     lead = tops.argmin()
@@ -77,11 +78,14 @@ def _rest_lines(times: Floats, depths: Floats) -> Floats:
     return np.where(low & from_rest, np.minimum(floors - LIFT, WAIST), WAIST)
 
 
-def _at_the_edges(times: Floats, depths: Floats) -> tuple[Floats, Floats]:
-    """Each hand's greatest depth as the recording opens and closes; infinite if out of view."""
-    edges = (times <= times[0] + EDGE, times >= times[-1] - EDGE)
-    first, last = (np.fmax.reduce(depths[edge]) for edge in edges)
-    return np.fmin(first, np.inf), np.fmin(last, np.inf)
+def _floors(depths: Floats) -> Floats:
+    """(side,) Where each hand stays in these frames; infinite if it rests out of view.
+
+    A low hand that is still rising or falling has its resting place somewhere farther down.
+    """
+    top, bottom = np.fmin.reduce(depths), np.fmax.reduce(depths)
+    passing = (bottom > CHEST) & (bottom - top > LIFT / 2)
+    return np.where(passing | np.isnan(bottom), np.inf, bottom)
 
 
 def _rises_from_rest(times: Floats, places: Floats) -> bool:
