@@ -42,6 +42,7 @@ def read_sightings(path: Path) -> Sightings:
             f"{path}: this is not a .pose file of version 0.0 to 0.2, or it is cut off or damaged. "
             "Make or copy it again."
         ) from error
+    del reader  # And with it the file's bytes.
     if len(frames) > SIGHTING_LIMIT:
         raise InputError(f"{path}: it has over {SIGHTING_LIMIT:,} frames. Split it into parts.")
 
@@ -51,11 +52,15 @@ def read_sightings(path: Path) -> Sightings:
     ours = [known[names[column]] for column in theirs]
     if not theirs:
         raise InputError(f"{path}: it has no Holistic or OpenPose points. Use the video instead.")
-    points = np.zeros((len(frames), layout.POINT_COUNT, 4), np.float32)
-    points[:, ours, : min(places.shape[-1], 3)] = places[:, theirs, :3]
+    last = layout.OUTLINES if max(ours) >= layout.OUTLINES.start else layout.BOXES
+    points = np.zeros((len(frames), last.columns.stop, 4), np.float32)
+    for axis in range(min(places.shape[-1], 3)):
+        points[:, ours, axis] = places[:, theirs, axis]
     points[:, ours, 3] = confidence[:, theirs]
     # Comparing sizes rules out NaN and infinity too.
-    points[~((points[..., 3] > 0) & (np.abs(points) < 1e9).all(axis=-1))] = layout.MISSING
+    points[~((points[..., 3] > 0) & ((points < 1e9) & (points > -1e9)).all(axis=-1))] = (
+        layout.MISSING
+    )
     picture = header.dimensions.width, header.dimensions.height
     return Sightings(frames, points, frame_count, float(rate), picture)
 

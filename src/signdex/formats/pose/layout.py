@@ -1,6 +1,6 @@
 """The points that signdex keeps of a `.pose` file, and their names in Holistic and OpenPose.
 
-An array of points is (..., POINT_COUNT, 4): x, y, z and confidence.
+An array of points is (sightings, points, 4): x, y, z and confidence.
 """
 
 import math
@@ -52,7 +52,7 @@ BOXES = Part(
 )
 """For Tracks whose face size and hands do not follow from Holistic's points."""
 OUTLINES = Part("SIGNDEX_OUTLINES", _both(*map(str, range(OUTLINE_POINTS))), BOXES.columns.stop)
-POINT_COUNT = OUTLINES.columns.stop
+"""Last, so that an array of points can end before it. That nearly halves the memory."""
 
 MISSING = (math.nan, math.nan, math.nan, 0.0)
 FILLED_IN = 0.75

@@ -33,18 +33,19 @@ def read_pose(path: Path, person: Person = None) -> Track:
         warnings.append(f"it declares {rate:,g} frames a second, so {USUAL_RATE:g} is assumed.")
         rate = USUAL_RATE
 
-    sightings = _in_pixels(found.points, found.picture)
-    rows, rival = choose_person(to_track(found.frames, sightings), person)
+    filled = _filled_in(found.points)
+    frames, sightings = found.frames[~filled], _in_pixels(found.points[~filled], found.picture)
+    tracked = np.setdiff1d(np.arange(found.frame_count), np.setdiff1d(found.frames[filled], frames))
+    picture = found.picture if all(found.picture) else None
+    del found  # An hour's points take over 100 MB.
+    rows, rival = choose_person(to_track(frames, sightings), person)
     if not len(rows):
         raise InputError(f"{path}: there is no person in it. Use a recording that shows a signer.")
     if rival:
         warnings.append("a second person is signing. Choose one with --person left or right.")
-    points = np.full((found.frame_count, layout.POINT_COUNT, 4), layout.MISSING, np.float32)
-    points[found.frames[rows]] = sightings[rows]
-    tracked = np.flatnonzero(~_filled_in(points))
-    track = to_track(tracked / rate, points[tracked])
-    picture = found.picture if all(found.picture) else None
-    return replace(track, picture=picture, warnings=tuple(warnings))
+    points = np.full((len(tracked), *sightings.shape[1:]), layout.MISSING, np.float32)
+    points[np.searchsorted(tracked, frames[rows])] = sightings[rows]
+    return replace(to_track(tracked / rate, points), picture=picture, warnings=tuple(warnings))
 
 
 def to_track(times: Any, points: Floats) -> Track:
@@ -53,7 +54,7 @@ def to_track(times: Any, points: Floats) -> Track:
     cheeks = points[:, layout.FACE.columns, :2]
     face_box, hand_boxes = np.split(points[:, layout.BOXES.columns, :2], [2], axis=1)
     hand_boxes = hand_boxes.reshape(-1, 2, 3, 2)
-    outlines = points[:, layout.OUTLINES.columns, :2].reshape(-1, 2, OUTLINE_POINTS, 2)
+    outlines = points[:, layout.OUTLINES.columns, :2]
 
     hands = points[:, layout.HANDS].reshape(-1, 2, JOINTS, 4)
     kept = np.maximum((hands[..., 3] > 0).sum(axis=2, keepdims=True), 1)
@@ -73,7 +74,7 @@ def to_track(times: Any, points: Floats) -> Track:
         centres=_first_known(hand_boxes[:, :, 0], centres),
         boxes=_first_known(hand_boxes[:, :, 1:].reshape(-1, 2, 4), corners),
         joints=np.where((kept == JOINTS)[..., None], joints, np.nan),
-        outlines=outlines.copy() if np.isfinite(outlines).any() else None,
+        outlines=outlines.copy().reshape(-1, 2, OUTLINE_POINTS, 2) if outlines.size else None,
         body=body.copy(),
     )
 

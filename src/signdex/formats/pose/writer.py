@@ -76,7 +76,8 @@ def frame_rate(times: Floats) -> float:
 def _to_points(track: Track) -> tuple[Floats, list[Part]]:
     """A Track's points, and the components that are needed to hold them."""
     count = len(track)
-    points = np.full((count, layout.POINT_COUNT, 4), np.nan, np.float32)
+    last = layout.BOXES if track.outlines is None else layout.OUTLINES
+    points = np.full((count, last.columns.stop, 4), np.nan, np.float32)
     points[..., 2:] = 0, 1
     if track.body is not None:
         points[:, layout.BODY.columns] = track.body
