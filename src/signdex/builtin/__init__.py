@@ -1,0 +1,1 @@
+"""Fits the built-in ASL dictionary to WLASL: `python -m signdex.builtin WLASL_FOLDER`."""

@@ -1,0 +1,60 @@
+"""Rebuilds the built-in dictionary, and the example queries that are made from it."""
+
+from pathlib import Path
+
+import click
+
+from signdex.builtin.building import build_dictionary
+from signdex.builtin.samples import write_samples
+from signdex.builtin.sources import find_sources, retracked
+from signdex.cli import output
+from signdex.dictionary.store import BUILT_IN
+from signdex.errors import SigndexError
+from signdex.matching.learned import load_encoder, shipped_encoder
+from signdex.messages import explain
+from signdex.training.wlasl import load_wlasl
+
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("wlasl", type=EXISTING_FOLDER)
+@click.option(
+    "--encoder", type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The encoder that will search it.  [default: the shipped one]",
+)  # fmt: skip
+@click.option(
+    "--poses", type=EXISTING_FOLDER,
+    help="What `signdex track` wrote from WLASL's videos, to use in place of their landmarks.",
+)  # fmt: skip
+@click.option(
+    "-o", "--output", "folder", type=FOLDER, default=BUILT_IN,
+    help="The dictionary's folder.  [default: inside the package]",
+)  # fmt: skip
+@click.option("--examples", type=FOLDER, help="Also write the example queries to this folder.")
+def main(
+    wlasl: Path, encoder: Path | None, poses: Path | None, folder: Path, examples: Path | None
+) -> None:
+    """Fit the built-in dictionary to WLASL, a folder with clips.csv and hands.npz."""
+    try:
+        clips = load_wlasl(wlasl)
+        sources = find_sources(retracked(clips, wlasl, poses) if poses else clips)
+        made = build_dictionary(
+            sources, load_encoder(encoder) if encoder else shipped_encoder(), folder
+        )
+        if examples:
+            write_samples(examples, folder)
+    except (SigndexError, OSError) as error:
+        raise click.ClickException(output.printable(explain(error))) from error
+    rows = [
+        ("recordings", f"{made.recordings:,}", ""),
+        ("signs", f"{made.signs:,}", f"{made.animated_signs / made.signs:.1%} animated"),
+        ("words", f"{made.words:,}", f"{made.animated_words / made.words:.1%} animated"),
+        ("megabytes", f"{made.size / 1e6:.1f}", ""),
+    ]
+    output.say_table(rows, right=[1])
+
+
+if __name__ == "__main__":
+    main()

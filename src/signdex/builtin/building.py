@@ -1,0 +1,89 @@
+"""Writes recordings in the built-in dictionary's form: a fitted model, and not a copy."""
+
+import sqlite3
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from signdex.builtin.consensus import find_consensus
+from signdex.builtin.sources import Source
+from signdex.builtin.variants import Comparison, Variant, find_variants
+from signdex.dictionary import Dictionary, Filing
+from signdex.dictionary.database import FILE_NAME
+from signdex.errors import SigndexError
+from signdex.files import atomic_write
+from signdex.matching.learned import Encoder
+from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.matcher import describe
+
+NAME, LANGUAGE = "Built-in (WLASL)", "ASL"
+CREDIT = "Fitted to WLASL (Li et al. 2020, C-UDA), whose authors allow no commercial use."
+MOST_LINKS = 3
+MOST_BYTES = 15_000_000
+
+
+@dataclass(frozen=True)
+class Summary:
+    recordings: int
+    signs: int
+    animated_signs: int
+    words: int
+    animated_words: int
+    size: int
+    """In bytes."""
+
+
+def build_dictionary(sources: Sequence[Source], encoder: Encoder, folder: Path) -> Summary:
+    """Replace the dictionary in `folder` with one fitted to `sources`."""
+    target = folder / FILE_NAME
+    if target.exists() and Dictionary.open(folder).about().credit != CREDIT:
+        raise SigndexError(f"{folder}: another dictionary is here. Choose an empty folder.")
+    progress = tqdm(sources, "Embedding", disable=None, leave=False)
+    descriptions = np.stack([describe(encoder, source.segment) for source in progress])
+    comparison = Comparison(sources, unit(descriptions[:, :-1].astype(np.float32)))
+    variants = find_variants(comparison)
+    animated = []
+    with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:
+        dictionary = Dictionary.create(scratch, name=NAME, language=LANGUAGE, credit=CREDIT)
+        with dictionary.writing() as writer:
+            for variant in tqdm(variants, "Averaging", disable=None, leave=False):
+                independent = comparison.independent(variant.members)
+                motion = find_consensus([sources[member].take for member in independent])
+                if motion:
+                    animated.append(variant)
+                # The consensus rides on a recording's embedding, so it has no say in ranking.
+                for place, member in enumerate(independent):
+                    writer.add_example(
+                        Filing(variant.gloss, variant.name),
+                        None if place else motion,
+                        descriptions={encoder.key: descriptions[member]},
+                    )
+                links = dict.fromkeys(sources[member].link for member in variant.members)
+                best_links = [link for link in links if link][:MOST_LINKS]
+                writer.set_sign(variant.gloss, variant.name, also=variant.also, links=best_links)
+        content = _compacted(Path(scratch, FILE_NAME))
+    if len(content) > MOST_BYTES:
+        raise SigndexError(
+            f"the dictionary would take {len(content):,} bytes, and {MOST_BYTES:,} are allowed. "
+            "Use an encoder with shorter embeddings."
+        )
+    with atomic_write(target) as draft:
+        draft.write_bytes(content)
+    return Summary(
+        len(sources), len(variants), len(animated), _words(variants), _words(animated), len(content)
+    )
+
+
+def _compacted(file: Path) -> bytes:
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("VACUUM")
+    return file.read_bytes()
+
+
+def _words(variants: Sequence[Variant]) -> int:
+    return len({word for variant in variants for word in (variant.gloss, *variant.also)})

@@ -1,0 +1,125 @@
+"""One smooth motion from two or more takes of a sign.
+
+Averaging joints would shrink and blur a hand. So each hand is rebuilt from the mean direction and
+length of each bone, in which takes that disagree with the rest, or lost the hand, count little.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from signdex.arrays import Floats
+from signdex.builtin.alignment import align
+from signdex.builtin.takes import Take, bones_of
+from signdex.matching.learned.encoder import unit
+from signdex.matching.segment import Segment
+from signdex.resampling import resampled, smoothed
+from signdex.track import FACES_PER_SHOULDER_WIDTH, JOINTS, Track
+
+RATE = 15.0
+MOST_TAKES = 8
+TOLERANCE = 0.5
+"""A take that aligns this much worse than the best one has 1/e of its weight."""
+AGREEMENT = 0.25
+"""The same for the distance between two hands' bone directions."""
+MOST_SAY = 2.0
+"""No take ever weighs more than this many times the next, so none is ever copied."""
+SHOULDER_WIDTH, NOSE, PICTURE = 200, (320, 160), (640, 640)
+"""In the Track's pixels."""
+GRID = 0.5
+
+
+def find_consensus(takes: Sequence[Take]) -> Segment | None:
+    """The right-handed consensus, or None unless two takes show each signing hand.
+
+    `takes` must be of different recordings.
+    """
+    two_handed = sum(take.two_handed for take in takes) >= 0.4 * len(takes)
+    hands = 1 + two_handed
+    usable = [take for take in takes if take.trust[take.sign, :hands].any(axis=0).all()]
+    if len(usable) < 2:
+        return None
+    reference, chosen, weights = _choose(usable, two_handed)
+    moments = [take.times[take.sign] if take is reference else _warp(reference, take)
+               for take in chosen]  # fmt: skip
+    pairs = list(zip(chosen, moments, strict=True))
+    aligned = np.stack([resampled(take.joints, take.times, at) for take, at in pairs], axis=1)
+    trust = np.stack([resampled(take.trust, take.times, at) for take, at in pairs], axis=1)
+
+    joints = np.full((len(aligned), 2, JOINTS, 3), np.nan)
+    for hand in range(hands):
+        joints[:, hand] = _mean_hand(aligned[:, :, hand], trust[:, :, hand] * weights + 1e-6)
+    pace = np.average([np.ptp(at) for at in moments], weights=weights)
+    neck = np.average([take.neck for take in chosen], weights=weights)
+    return _as_segment(joints, max(float(pace), 3 / RATE), float(neck), two_handed)
+
+
+def _choose(takes: list[Take], two_handed: bool) -> tuple[Take, list[Take], Floats]:
+    """The take whose timing the others follow, and the takes to average with their weights."""
+    costs = np.array([[0 if one is other else align(one, other)[0] for other in takes]
+                      for one in takes])  # fmt: skip
+    lengths = np.log([np.ptp(take.times[take.sign]) + 0.1 for take in takes])
+    faults = [1 - take.completeness + (take.two_handed != two_handed) for take in takes]
+    strangeness = (costs + costs.T).sum(axis=1) / (2 * len(takes) - 2)
+    best = int(np.argmin(strangeness + faults + 0.3 * np.abs(lengths - np.median(lengths))))
+    order = np.argsort(costs[best], kind="stable")[:MOST_TAKES]
+    excess = np.maximum(costs[best, order] - costs[best, order[1]], 0)
+    return takes[best], [takes[index] for index in order], np.exp(-excess / TOLERANCE)
+
+
+def _warp(reference: Take, take: Take) -> Floats:
+    """The take's time at each frame of the reference's sign."""
+    return smoothed(take.times[align(reference, take)[1]], 0.7)
+
+
+def _mean_hand(joints: Floats, weights: Floats) -> Floats:
+    """(frames, 21, 3) from (frames, takes, 21, 3) joints and (frames, takes) weights."""
+    bones = bones_of(joints).reshape(*weights.shape, -1, 3)
+    directions = unit(bones)
+    shares = _shares(weights * _support(directions, weights))
+    mean_directions = unit(smoothed(np.einsum("ft,ftbx->fbx", shares, directions), 0.7))
+    lengths = smoothed(np.einsum("ft,ftb->fb", shares, np.linalg.norm(bones, axis=-1)), 1.5)
+    fingers = (mean_directions * lengths[..., None]).reshape(-1, 5, 4, 3).cumsum(axis=2)
+    hand = np.pad(fingers.reshape(-1, JOINTS - 1, 3), [(0, 0), (1, 0), (0, 0)])
+    centres = _mean_path(joints[..., :2].mean(axis=2), _shares(weights))
+    hand[..., :2] += (centres - hand[..., :2].mean(axis=1))[:, None]
+    return hand
+
+
+def _support(directions: Floats, weights: Floats) -> Floats:
+    """(frames, takes) How many other takes show about the same hand, over nearby frames."""
+    flat = directions.reshape(*weights.shape, -1) / np.sqrt(directions.shape[2])
+    apart = np.sqrt(np.maximum(2 - 2 * flat @ flat.transpose(0, 2, 1), 0))
+    agreement = np.exp(-apart / AGREEMENT) * (1 - np.eye(weights.shape[1]))
+    votes = np.einsum("fto,fo->ft", agreement, np.sqrt(weights))
+    return smoothed(votes / votes.sum(axis=1, keepdims=True), 2.0) ** 2
+
+
+def _shares(weights: Floats) -> Floats:
+    """(frames, takes) Weights that change gently, sum to 1, and obey `MOST_SAY`."""
+    gentle = smoothed(weights, 0.7)
+    capped = np.minimum(gentle, MOST_SAY * np.sort(gentle, axis=1)[:, -2:-1])
+    return np.asarray(capped / capped.sum(axis=1, keepdims=True))
+
+
+def _mean_path(paths: Floats, shares: Floats) -> Floats:
+    """Each take's steady offset is taken out, so that nothing jumps when one loses the hand."""
+    mean = np.einsum("ft,ftx->fx", shares, paths)
+    offsets = np.einsum("ft,ftx->tx", shares / shares.sum(axis=0), paths - mean[:, None])
+    return smoothed(np.einsum("ft,ftx->fx", shares, paths - offsets), 0.6)
+
+
+def _as_segment(joints: Floats, seconds: float, neck: float, two_handed: bool) -> Segment:
+    times = np.arange(round(seconds * RATE) + 1) / RATE
+    joints = resampled(joints, np.linspace(0, times[-1], len(joints)), times)
+    shoulders = np.array([[-0.5, neck], [0.5, neck]])
+    track = Track.build(
+        times,
+        nose=NOSE,
+        face_size=SHOULDER_WIDTH / FACES_PER_SHOULDER_WIDTH,
+        shoulders=shoulders * SHOULDER_WIDTH + NOSE,
+        # Finer steps could not be seen, and would take room.
+        joints=np.rint((joints * SHOULDER_WIDTH + [*NOSE, 0]) / GRID) * GRID,
+        picture=PICTURE,
+    )
+    return Segment(track, track.whole, 2 if two_handed else 1, "right")

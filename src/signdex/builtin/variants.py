@@ -1,0 +1,137 @@
+"""Sorts recordings into signs: a word's variants apart, and words that share a sign together.
+
+Every recording ends in exactly one sign, so that no sign is listed twice.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from signdex.arrays import Floats
+from signdex.builtin.alignment import distance
+from signdex.builtin.sources import Source
+
+ONE_SIGN = 2.15
+"""Groups of recordings whose mean `Comparison.gap` is less than this are one sign."""
+EMBEDDING_SAY = 0.25
+"""The most that embeddings can shrink a distance. An encoder that was trained on these very
+recordings puts a word's variants together, so the geometry must have the last word."""
+ALIKE_EMBEDDINGS = (0.2, 0.7)
+"""The cosines between which that say grows from nothing to all."""
+ONE_RECORDING = 0.5
+"""Takes nearer than this are two copies of one recording."""
+
+
+class Comparison:
+    """Distances between recordings, by index, each worked out once."""
+
+    def __init__(self, sources: Sequence[Source], embeddings: Floats) -> None:
+        self.sources = sources
+        self._embeddings = embeddings
+        self._distances: dict[tuple[int, int], float] = {}
+
+    def distance(self, one: int, other: int) -> float:
+        pair = (min(one, other), max(one, other))
+        if pair not in self._distances:
+            self._distances[pair] = distance(self.sources[one].take, self.sources[other].take)
+        return self._distances[pair]
+
+    def gap(self, one: int, other: int) -> float:
+        low, high = ALIKE_EMBEDDINGS
+        cosine = float(self._embeddings[one] @ self._embeddings[other])
+        alike = min(max((cosine - low) / (high - low), 0), 1)
+        return self.distance(one, other) * (1 - EMBEDDING_SAY * alike)
+
+    def independent(self, members: Sequence[int]) -> list[int]:
+        """`members` without second copies of a recording. The fullest copy is kept."""
+        kept: list[int] = []
+        for member in sorted(members, key=lambda one: -self.sources[one].take.completeness):
+            link = self.sources[member].link
+            if not any(
+                (link and link == self.sources[one].link)
+                or self.distance(member, one) < ONE_RECORDING
+                for one in kept
+            ):
+                kept.append(member)
+        return kept
+
+
+@dataclass(frozen=True)
+class Variant:
+    gloss: str
+    name: str
+    """A number from "1" for the best attested, or empty for a gloss's only sign."""
+    also: tuple[str, ...]
+    members: tuple[int, ...]
+    """Its recordings, the most typical first."""
+
+
+@dataclass(frozen=True)
+class _Group:
+    members: tuple[int, ...]
+    shared: frozenset[str]
+    """The words under which it may yet be joined to another group."""
+
+
+def find_variants(comparison: Comparison) -> list[Variant]:
+    """In alphabetical order."""
+    sources = comparison.sources
+    by_gloss: defaultdict[str, list[_Group]] = defaultdict(list)
+    for index, source in enumerate(sources):
+        by_gloss[source.words[0]].append(_Group((index,), frozenset(source.words)))
+    by_word: defaultdict[str, list[_Group]] = defaultdict(list)
+    for singles in by_gloss.values():
+        for group in _joined(singles, comparison):
+            words = frozenset(word for member in group.members for word in sources[member].words)
+            for word in words:
+                by_word[word].append(_Group(group.members, words))
+
+    # A joined group keeps only the words that all its parts had, so likeness cannot chain.
+    home = {member: group for groups in by_word.values() for group in groups
+            for member in group.members}  # fmt: skip
+    for word in sorted(by_word, key=lambda word: (-len(by_word[word]), word)):
+        current = dict.fromkeys(home[group.members[0]] for group in by_word[word])
+        for group in _joined([group for group in current if word in group.shared], comparison):
+            home |= dict.fromkeys(group.members, group)
+    return _named({group.members for group in home.values()}, comparison)
+
+
+def _joined(groups: Sequence[_Group], comparison: Comparison) -> list[_Group]:
+    """Average-linkage clustering."""
+    left = list(groups)
+    while len(left) > 1:
+        gap, first, second = min(
+            (_mean_gap(left[first], left[second], comparison), first, second)
+            for first, second in combinations(range(len(left)), 2)
+        )
+        if gap >= ONE_SIGN:
+            break
+        one, other = left[first], left.pop(second)
+        left[first] = _Group(one.members + other.members, one.shared & other.shared)
+    return left
+
+
+def _mean_gap(one: _Group, other: _Group, comparison: Comparison) -> float:
+    gaps = [comparison.gap(*pair) for pair in product(one.members, other.members)]
+    return sum(gaps) / len(gaps)
+
+
+def _named(groups: set[tuple[int, ...]], comparison: Comparison) -> list[Variant]:
+    """Each group's gloss is the word on most of its recordings."""
+    by_gloss: defaultdict[str, list[tuple[tuple[str, ...], tuple[int, ...]]]] = defaultdict(list)
+    for members in sorted(groups, key=lambda members: (-len(members), members)):
+        typical = sorted(
+            members,
+            key=lambda one: np.sum([comparison.gap(one, two) for two in members if two != one]),
+        )
+        counts = Counter(word for one in typical for word in comparison.sources[one].words)
+        gloss, *also = (word for word, _ in counts.most_common())
+        by_gloss[gloss].append((tuple(also), tuple(typical)))
+    return [
+        Variant(gloss, str(number) if len(signs) > 1 else "", also, members)
+        for gloss, signs in sorted(by_gloss.items())
+        for number, (also, members) in enumerate(signs, start=1)
+    ]
