@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pkgutil import resolve_name
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from signdex.errors import SigndexError
@@ -10,12 +10,39 @@ from signdex.errors import SigndexError
 if TYPE_CHECKING:
     from signdex.matching.matcher import Examples, Matcher
 
-METHODS = {"dtw": "signdex.matching.dtw:DtwMatcher"}
-DEFAULT_METHOD = "dtw"
+METHODS = ("learned", "dtw")
+DEFAULT_METHOD = "learned"
+OWN_ENCODER = "encoder.npz"
+"""In a dictionary's folder, this takes the place of the shipped encoder."""
 
 
-def make_matcher(method: str, examples: Examples) -> Matcher:
+def check_method(method: str) -> None:
     if method not in METHODS:
-        raise SigndexError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    matcher: Matcher = resolve_name(METHODS[method])(examples)
-    return matcher
+        raise SigndexError(f"there is no method {method!r}. Choose {' or '.join(METHODS)}.")
+
+
+def uses_hand_images(method: str) -> bool:
+    return method == "dtw"
+
+
+def make_matcher(method: str, examples: Examples, folder: Path | None = None) -> Matcher:
+    """`folder` is that of the dictionary that the examples are from, if they are from one."""
+    check_method(method)
+    if method == "dtw":
+        from signdex.matching.dtw import DtwMatcher
+
+        return DtwMatcher(examples)
+    from zipfile import BadZipFile
+
+    from signdex.matching.learned import LearnedMatcher, load_encoder
+
+    if folder is None or not (own := folder / OWN_ENCODER).exists():
+        return LearnedMatcher(examples)
+    try:
+        encoder = load_encoder(own)
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        raise SigndexError(
+            f"{own}: this encoder cannot be read. Train it again, or delete it to use the "
+            "shipped one."
+        ) from error
+    return LearnedMatcher(examples, encoder)

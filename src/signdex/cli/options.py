@@ -1,11 +1,17 @@
 """Options that several commands share. Each is a decorator, named as the parameter it gives."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from signdex.cli.output import printable
+from signdex.errors import SigndexError
 from signdex.methods import DEFAULT_METHOD, METHODS
 
+INPUT = click.Path(readable=False)
+"""Checked when its turn comes, so that one bad file does not stop the rest."""
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 dictionary = click.option(
@@ -16,7 +22,7 @@ own_dictionary = click.option(
     "-d", "--dictionary", type=FOLDER, metavar="DIR", required=True, help="The dictionary's folder."
 )
 method = click.option(
-    "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True,
+    "--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, show_default=True,
     help="How signs are compared.",
 )  # fmt: skip
 tracker = click.option(
@@ -31,4 +37,14 @@ jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N",
     help="How many files to work on at once.  [default: one for each core]",
 )  # fmt: skip
+variant = click.option("--variant", metavar="V", help="Which variant, where a gloss has several.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
+
+
+@contextmanager
+def checking_usage() -> Iterator[None]:
+    """What the library refuses inside this block is wrong usage, with exit status 2."""
+    try:
+        yield
+    except SigndexError as error:
+        raise click.UsageError(printable(str(error))) from error

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from signdex.errors import SigndexError
 from signdex.messages import explain
 
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -79,11 +80,14 @@ def error(line: str) -> None:
 class Failures:
     """Reports the inputs that failed while the rest are still done.
 
-    As a context manager, it ends the command with status 1 if there were any.
+    As a context manager, it ends the command with status 1 if there were any. JSON has a line for
+    each of `queries`, so a fault that stops the command is given for all that were still to come.
     """
 
-    def __init__(self, *, as_json: bool = False) -> None:
+    def __init__(self, queries: Sequence[object] = (), *, as_json: bool = False) -> None:
+        self._queries = queries
         self._as_json = as_json
+        self._successes = 0
         self.count = 0
 
     def add(self, source: object, cause: BaseException | str) -> None:
@@ -94,9 +98,15 @@ class Failures:
         else:
             error(line)
 
+    def succeeded(self) -> None:
+        self._successes += 1
+
     def __enter__(self) -> "Failures":
         return self
 
-    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, _kind: object, raised: BaseException | None, _traceback: object) -> None:
+        if isinstance(raised, SigndexError) and self._as_json:
+            for query in self._queries[self._successes + self.count :]:
+                say_json({"query": str(query), "error": str(raised)})
         if raised is None and self.count:
             raise click.exceptions.Exit(1)

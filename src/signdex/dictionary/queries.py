@@ -1,0 +1,128 @@
+"""Rows of the database as Signs, Examples and Segments."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from signdex.dictionary.clips import clip_path
+from signdex.dictionary.database import AMONG, Database, id_list
+from signdex.dictionary.packing import unpack_track
+from signdex.dictionary.records import Example, Filing, Sign
+from signdex.matching.hand_images import unpack_hand_images
+from signdex.matching.segment import Segment
+from signdex.track import Span, Track
+
+CONTEXT = 15.0
+"""Seconds of a long recording, on each side of a span, that an example is judged with."""
+_BATCH = 256
+
+
+def around(track: Track, span: Span) -> Track:
+    """Enough of `track` for one example, so that its cost does not grow with the recording."""
+    return track.during(Span(span.start - CONTEXT, span.end + CONTEXT)) if track.timed else track
+
+
+def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> list[Sign]:
+    chosen, values = ("IS NOT NULL", []) if ids is None else (AMONG, [id_list(ids)])
+    counts: Counter[int] = Counter()
+    words: defaultdict[int, list[str]] = defaultdict(list)
+    notes: defaultdict[int, dict[str, dict[str, None]]] = defaultdict(dict)
+    for sign, also, noted in db.execute(
+        f"SELECT sign, also, notes FROM examples WHERE sign {chosen} ORDER BY id", values
+    ):
+        counts[sign] += 1
+        words[sign] += json.loads(also)
+        for column, value in json.loads(noted).items():
+            notes[sign].setdefault(column, {})[value] = None
+    for sign, gloss in db.execute(
+        f"""SELECT own.sign, gloss FROM examples own
+            JOIN examples other USING (recording, start, end) JOIN signs ON signs.id = other.sign
+            WHERE own.sign {chosen} AND other.sign != own.sign ORDER BY other.id""",
+        values,
+    ):
+        words[sign].append(gloss)
+    return [
+        Sign(
+            sign, gloss, variant,
+            also=tuple(w for w in dict.fromkeys(json.loads(also) + words[sign]) if w != gloss),
+            notes={column: "; ".join(seen) for column, seen in notes[sign].items()}
+            | json.loads(noted),
+            links=tuple(json.loads(links)), examples=counts[sign], public=bool(public),
+        )
+        for sign, gloss, variant, also, noted, links, public in db.execute(
+            f"SELECT id, gloss, variant, also, notes, links, public FROM signs WHERE id {chosen}",
+            values,
+        )
+    ]  # fmt: skip
+
+
+def select_examples(
+    db: sqlite3.Connection, folder: Path, where: str = "1", values: Sequence[object] = ()
+) -> list[Example]:
+    """`where` is a condition on `examples` and `signs`, with `?` for each of `values`."""
+    cursor = db.execute(
+        f"""SELECT examples.*, gloss, variant FROM examples JOIN signs ON signs.id = sign
+            WHERE {where} ORDER BY examples.id""",
+        values,
+    )
+    cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+    return [_example(row, folder) for row in cursor]
+
+
+def _example(row: sqlite3.Row, folder: Path) -> Example:
+    plain = (
+        "gloss",
+        "variant",
+        "signer",
+        "origin",
+        "source",
+        "list_id",
+        "given_start",
+        "given_end",
+    )
+    filing = Filing(
+        **{name: row[name] for name in plain},
+        also=tuple(json.loads(row["also"])),
+        notes=json.loads(row["notes"]),
+        public=bool(row["public"]),
+    )
+    return Example(
+        row["id"], row["sign"], filing, row["recording"],
+        span=None if row["recording"] is None else Span(row["start"], row["end"]),
+        hands=row["hands"], hands_given=bool(row["hands_given"]), dominant=row["dominant"],
+        video=clip_path(folder, row["clip"]), video_start=row["clip_start"],
+    )  # fmt: skip
+
+
+def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+    """Those of the examples that have a Track, by recording, each of which is unpacked once.
+
+    No lock is held while the caller works.
+    """
+    with database.reading() as db:
+        order = db.execute(
+            f"""SELECT id FROM examples WHERE id {AMONG} AND recording IS NOT NULL
+                ORDER BY recording, id""",
+            [id_list(example_ids)],
+        ).fetchall()
+    current, track = None, None
+    for first in range(0, len(order), _BATCH):
+        with database.reading() as db:
+            rows = db.execute(
+                f"""SELECT recording, id, start, end, hands, dominant, hands_given, images
+                    FROM examples LEFT JOIN hand_images ON example = id
+                    WHERE id {AMONG} ORDER BY recording, id""",
+                [id_list(row[0] for row in order[first : first + _BATCH])],
+            ).fetchall()
+            needed = id_list({row[0] for row in rows} - {current})
+            packed = dict(
+                db.execute(f"SELECT id, track FROM recordings WHERE id {AMONG}", [needed])
+            )
+        for recording, example, start, end, hands, dominant, given, images in rows:
+            if track is None or recording != current:
+                current, track = recording, unpack_track(packed[recording])
+            span = Span(start, end)
+            pixels = images and unpack_hand_images(images)
+            yield example, Segment(around(track, span), span, hands, dominant, bool(given), pixels)

@@ -1,0 +1,130 @@
+"""What a dictionary holds, as plain values."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from signdex.errors import InputError
+from signdex.matching.segment import Hands
+from signdex.track import Side, Span
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same, whichever system typed it."""
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
+
+
+def sign_name(gloss: str, variant: str = "") -> tuple[str, str]:
+    if not tidy(gloss):
+        raise InputError("the gloss is empty. Give the sign a label.")
+    return tidy(gloss), tidy(variant)
+
+
+def sign_label(gloss: str, variant: str) -> str:
+    return f"{gloss} ({variant})" if variant else gloss
+
+
+@dataclass(frozen=True)
+class About:
+    name: str
+    language: str
+    """Of the signs, such as "ASL". Empty if the keeper has not said."""
+    credit: str
+    signs: int
+    examples: int
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A gloss and a variant. Its `id` outlasts renaming."""
+
+    id: int
+    gloss: str
+    variant: str
+    also: tuple[str, ...]
+    """The other words filed on this sign's own recordings."""
+    notes: Mapping[str, str]
+    """Its own and its examples'. Where those differ, the values are joined by "; "."""
+    links: tuple[str, ...]
+    """Addresses of videos or entries elsewhere."""
+    examples: int
+    public: bool
+
+    @property
+    def label(self) -> str:
+        return sign_label(self.gloss, self.variant)
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What is written down about an example: all of it that its recording does not tell."""
+
+    gloss: str
+    variant: str = ""
+    also: tuple[str, ...] = ()
+    signer: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+    public: bool = True
+    origin: str = ""
+    """Stands for the list or folder that it came from."""
+    source: str = ""
+    """The name of its file within that."""
+    list_id: str = ""
+    given_start: float | None = None
+    given_end: float | None = None
+
+    @property
+    def name(self) -> tuple[str, str]:
+        return sign_name(self.gloss, self.variant)
+
+    @property
+    def label(self) -> str:
+        return sign_label(*self.name)
+
+    def tidied(self) -> Filing:
+        """As it will be read back from a dictionary."""
+        gloss, variant = self.name
+        return replace(
+            self, gloss=gloss, variant=variant, also=tuple(map(tidy, self.also)),
+            signer=tidy(self.signer), source=tidy(self.source), list_id=tidy(self.list_id),
+            notes={column: value for column, value in self.notes.items() if value},
+        )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Example:
+    """One performance of a sign. Without a Track it has no span, hands or dominant hand."""
+
+    id: int
+    sign: int
+    filing: Filing
+    recording: int | None
+    span: Span | None
+    hands: Hands | None
+    hands_given: bool
+    dominant: Side | None
+    video: Path | None
+    video_start: float | None
+    """The recording's time at which `video` begins."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A playable MP4 of a span and its margin."""
+
+    content: bytes
+    start: float
+    """The recording's time at which it begins."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A packed Track, and what it was made from."""
+
+    digest: str
+    track: bytes
+    tracker: str = ""
+    person: str = ""

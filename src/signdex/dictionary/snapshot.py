@@ -1,0 +1,93 @@
+"""A dictionary's examples at one moment, as matchers see them."""
+
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signdex.arrays import Ints
+from signdex.dictionary.database import AMONG, Database, id_list
+from signdex.dictionary.descriptions import read_descriptions, write_descriptions
+from signdex.dictionary.queries import load_segments, select_signs
+from signdex.dictionary.records import Sign
+from signdex.errors import SigndexError
+from signdex.matching.matcher import Describe
+
+_BATCH = 500
+_CACHE_PATIENCE = 1.0
+
+
+class OutdatedError(SigndexError):
+    """Some of a Snapshot was removed before it was read."""
+
+    def __init__(self) -> None:
+        super().__init__("signs were removed while the dictionary was being read. Try again.")
+
+
+class Snapshot:
+    """Implements `matching.matcher.Examples`. Examples are in order of id, and so are signs."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        with database.reading() as db:
+            rows = db.execute("SELECT id, sign FROM examples ORDER BY id")
+            pairs = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2)
+        self.example_ids: Ints = pairs[:, 0].copy()
+        sign_ids, signs = np.unique(pairs[:, 1], return_inverse=True)
+        self.sign_ids: Ints = sign_ids
+        """The id of the sign behind each column of a matcher's scores."""
+        self.signs: Ints = signs
+
+    @property
+    def sign_count(self) -> int:
+        return len(self.sign_ids)
+
+    @cached_property
+    def entries(self) -> list[Sign]:
+        """The sign behind each column of a matcher's scores."""
+        with self._database.reading() as db:
+            found = sorted(select_signs(db, self.sign_ids.tolist()), key=lambda sign: sign.id)
+        if len(found) != self.sign_count:
+            raise OutdatedError
+        return found
+
+    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+        with self._database.reading() as db:
+            found, stacked = read_descriptions(db, key, self.example_ids)
+        if not found.any():
+            stacked = None
+        pending = load_segments(self._database, self.example_ids[~found].tolist())
+        caching = not self._database.read_only
+        while fresh := {id_: np.asarray(describe(s)) for id_, s in islice(pending, _BATCH)}:
+            values = np.stack(list(fresh.values()))
+            if stacked is None:
+                stacked = np.zeros((len(found), *values.shape[1:]), values.dtype)
+            rows = np.searchsorted(self.example_ids, list(fresh))
+            stacked[rows], found[rows] = values, True
+            caching = caching and self._cache(key, fresh)
+        if not found.all():
+            self._check_still_held(self.example_ids[~found].tolist())
+        if stacked is None:
+            raise SigndexError(
+                f"{self._database.folder}: no example has a track that this method can use. "
+                "Choose another method, or add the recordings."
+            )
+        return np.flatnonzero(found), stacked if found.all() else stacked[found]
+
+    def _check_still_held(self, ids: list[int]) -> None:
+        """A matcher may ask late, and counts on getting the same examples each time."""
+        with self._database.reading() as db:
+            held = db.execute(f"SELECT count(*) FROM examples WHERE id {AMONG}", [id_list(ids)])
+            if held.fetchone()[0] < len(ids):
+                raise OutdatedError
+
+    def _cache(self, key: str, fresh: dict[int, NDArray[Any]]) -> bool:
+        """A dictionary that is read-only, busy or on a full disk is searched all the same."""
+        with suppress(SigndexError):
+            with self._database.writing(_CACHE_PATIENCE) as db:
+                write_descriptions(db, key, fresh, kept=False)
+            return True
+        return False

@@ -1,0 +1,213 @@
+"""Dictionary: one folder of signs, their examples, and playable videos."""
+
+from __future__ import annotations
+
+import secrets
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from signdex.dictionary.clips import cut_clip, sweep_clips
+from signdex.dictionary.database import AMONG, Database, id_list
+from signdex.dictionary.erasing import Removal, erase, restore
+from signdex.dictionary.queries import load_segments, select_examples, select_signs
+from signdex.dictionary.records import About, Example, Filing, Sign, tidy
+from signdex.dictionary.snapshot import Snapshot
+from signdex.dictionary.writer import Writer
+from signdex.errors import SigndexError
+from signdex.matching.hand_images import cut_hand_images
+from signdex.matching.segment import Segment
+
+BUILT_IN = Path(__file__).parents[1] / "data" / "asl"
+
+
+class Dictionary:
+    """Holds no file open, and always reads what is there now. Any thread may use it."""
+
+    def __init__(self, database: Database) -> None:
+        """Use `open` or `create`."""
+        self.database = database
+        self.folder = database.folder
+        self._all_signs: tuple[str, list[Sign]] | None = None
+        self.revision()  # refuses what is not a dictionary, or is too new
+
+    @classmethod
+    def open(cls, folder: DictionaryLike = None) -> Dictionary:
+        """The dictionary in `folder`, or the built-in ASL one, which is read-only."""
+        if isinstance(folder, Dictionary):
+            return folder
+        return cls(Database(BUILT_IN, read_only=True) if folder is None else Database(Path(folder)))
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | PathLike[str],
+        *,
+        name: str | None = None,
+        language: str | None = None,
+        credit: str | None = None,
+    ) -> Dictionary:
+        """Open the dictionary in `folder`, making it if it is new, and set what is given."""
+        database = Database(Path(folder))
+        database.create()
+        dictionary = cls(database)
+        if (name, language, credit) != (None, None, None):
+            with dictionary.writing() as writer:
+                writer.set_about(name=name, language=language, credit=credit)
+        return dictionary
+
+    @property
+    def built_in(self) -> bool:
+        return self.database.read_only
+
+    def revision(self) -> str:
+        """Differs after every change, whichever process made it."""
+        with self.database.reading() as db:
+            rows = db.execute("SELECT value FROM about WHERE key = 'revision'")
+            return "".join(value for (value,) in rows)
+
+    def about(self) -> About:
+        with self.database.reading() as db:
+            known = dict(db.execute("SELECT key, value FROM about"))
+            counts = db.execute("SELECT count(DISTINCT sign), count(*) FROM examples").fetchone()
+        name = known.get("name") or self.folder.resolve().name
+        return About(name, known.get("language", ""), known.get("credit", ""), *counts)
+
+    def signs(self, ids: Iterable[int] | None = None) -> list[Sign]:
+        """Every sign in alphabetical order, or those of `ids` that exist, in that order."""
+        if ids is not None:
+            wanted = [int(one) for one in ids]
+            with self.database.reading() as db:
+                found = {sign.id: sign for sign in select_signs(db, wanted)}
+            return [found[one] for one in wanted if one in found]
+        revision, cached = self.revision(), self._all_signs
+        if cached is None or cached[0] != revision:
+            with self.database.reading() as db:
+                signs = select_signs(db)
+            signs.sort(key=lambda sign: (_folded(sign.gloss), sign.gloss, sign.variant))
+            cached = self._all_signs = (revision, signs)
+        return list(cached[1])
+
+    def find(self, text: str) -> list[Sign]:
+        """The signs with `text` in a word, whatever its case or accents. The closest come first."""
+        wanted = _folded(tidy(text))
+
+        def closeness(sign: Sign) -> tuple[bool, bool, bool] | None:
+            words = map(_folded, (sign.gloss, *sign.also))
+            hits = [(w != wanted, not w.startswith(wanted), place > 0)
+                    for place, w in enumerate(words) if wanted in w]  # fmt: skip
+            return min(hits, default=None)
+
+        ranked = [(rank, sign) for sign in self.signs() if (rank := closeness(sign))]
+        return [sign for _, sign in sorted(ranked, key=lambda pair: pair[0])]
+
+    def named(self, gloss: str, variant: str | None = None) -> Sign:
+        """The one sign of this name. The variant may be left out where there is only one."""
+        signs = [sign for sign in self.signs() if sign.gloss == tidy(gloss)]
+        chosen = [sign for sign in signs if variant is None or sign.variant == tidy(variant)]
+        if len(chosen) == 1:
+            return chosen[0]
+        if signs:
+            variants = ", ".join(repr(sign.variant) for sign in signs)
+            raise SigndexError(f"say which variant of {gloss!r} you mean: {variants}.")
+        near = ", ".join(repr(sign.label) for sign in self.find(gloss)[:5])
+        remedy = f"The nearest: {near}." if near else "`signdex list` shows them all."
+        raise SigndexError(f"there is no sign called {gloss!r}. {remedy}")
+
+    def examples_of(self, sign: int | None = None) -> list[Example]:
+        """The examples of one sign, or of all, oldest first."""
+        condition = ("1", []) if sign is None else ("sign = ?", [int(sign)])
+        with self.database.reading() as db:
+            return select_examples(db, self.folder, *condition)
+
+    def example(self, example: int) -> Example | None:
+        with self.database.reading() as db:
+            found = select_examples(db, self.folder, "examples.id = ?", [int(example)])
+        return found[0] if found else None
+
+    def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+        """The id and Segment of each of these examples that has a Track, in no set order."""
+        return load_segments(self.database, examples)
+
+    def examples(self) -> Snapshot:
+        """What a matcher is made from."""
+        snapshot = Snapshot(self.database)
+        if not snapshot.sign_count:
+            raise SigndexError(
+                f"{self.folder}: the dictionary is empty. Add signs with "
+                f"`signdex add VIDEOS -d {self.folder}`."
+            )
+        return snapshot
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """Make any number of changes at once."""
+        with self.database.writing() as db:
+            writer = Writer(db, self.folder)
+            yield writer
+            writer.set_about(revision=secrets.token_hex(8))
+
+    def add_example(self, filing: Filing, segment: Segment, video: Path | None = None) -> int:
+        """File a sign that is tracked already, with its clip if `video` is its recording.
+
+        Returns the new example's id.
+        """
+        filing = filing.tidied()
+        clip = None
+        if video is not None:
+            clip = cut_clip(video, segment.span)
+            if segment.hand_images is None:
+                segment = replace(segment, hand_images=cut_hand_images(video, segment))
+        with self.writing() as writer:
+            return writer.add_example(filing, segment, clip=clip)
+
+    def rename(self, sign: int, gloss: str, variant: str = "", *, merge: bool = False) -> Sign:
+        """A name that is taken is refused, unless `merge` makes the two signs one."""
+        with self.writing() as writer:
+            writer.rename({int(sign): (gloss, variant)}, merge=merge)
+            return select_signs(writer.db, [writer.set_sign(gloss, variant)])[0]
+
+    def remove(
+        self,
+        *,
+        signs: Iterable[int] = (),
+        examples: Iterable[int] = (),
+        signer: str | None = None,
+        undoable: bool = False,
+    ) -> Removal:
+        """Erase these from the disk, with their videos, tracks and caches.
+
+        If `undoable`, the result holds a copy in memory, for `restore`.
+        """
+        with self.writing() as writer:
+            chosen = writer.db.execute(
+                f"SELECT id FROM examples WHERE sign {AMONG} OR id {AMONG} OR signer = ?",
+                (id_list(signs), id_list(examples), tidy(signer or "") or None),
+            )
+            removal = erase(writer, [example for (example,) in chosen], undoable=undoable)
+        self.sweep()
+        return removal
+
+    def restore(self, removal: Removal) -> None:
+        with self.writing() as writer:
+            restore(writer, removal)
+
+    def sweep(self) -> None:
+        """Erase whatever no example uses any more, such as what a killed process left."""
+        with self.database.writing() as db:
+            db.execute("DELETE FROM signs WHERE id NOT IN (SELECT sign FROM examples)")
+            sweep_clips(self.folder, db)
+
+
+DictionaryLike = Dictionary | str | PathLike[str] | None
+"""A dictionary, its folder, or None for the built-in one."""
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -1,0 +1,177 @@
+"""Looking up a sign in a dictionary."""
+
+import threading
+from dataclasses import dataclass, field
+from os import fspath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signdex.arrays import Floats, Ints
+from signdex.dictionary import About, Dictionary, DictionaryLike, Sign, Snapshot
+from signdex.dictionary.snapshot import OutdatedError
+from signdex.errors import SigndexError
+from signdex.matching.matcher import Matcher
+from signdex.matching.segment import Hands, Segment
+from signdex.methods import (
+    DEFAULT_METHOD,
+    OWN_ENCODER,
+    check_method,
+    make_matcher,
+    uses_hand_images,
+)
+from signdex.querying import Query, read_query
+from signdex.track import Side, Track
+from signdex.tracking import Person, TrackingOptions
+
+
+@dataclass(frozen=True)
+class Match:
+    sign: Sign
+    score: float
+    """From 0 to 1."""
+
+    @property
+    def gloss(self) -> str:
+        return self.sign.gloss
+
+    @property
+    def also(self) -> tuple[str, ...]:
+        return self.sign.also
+
+    def as_json(self) -> dict[str, Any]:
+        sign = self.sign
+        return {"gloss": sign.gloss, "also": list(sign.also), "score": round(self.score, 4),
+                "variant": sign.variant, "sign": sign.id, "links": list(sign.links)}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    query: str | None
+    """The file's name as it was given, or None for a Track."""
+    matches: list[Match]
+    """The best signs, best first."""
+    confident: bool
+    """False means no close match: the sign is probably not in the dictionary."""
+    dictionary: About
+    method: str
+    warnings: tuple[str, ...]
+    segment: Segment = field(repr=False)
+    """The query's Track, span and hands, as they were found or given."""
+    sign_ids: Ints = field(repr=False)
+    """Every sign of the dictionary, best first, to filter and page."""
+    scores: Floats = field(repr=False)
+    """The score of each of `sign_ids`."""
+
+    def as_json(self) -> dict[str, Any]:
+        segment = self.segment
+        return {
+            "query": self.query,
+            "confident": self.confident,
+            "matches": [match.as_json() for match in self.matches],
+            "start": round(segment.span.start, 3),
+            "end": round(segment.span.end, 3),
+            "hands": segment.hands,
+            "dominant": segment.dominant,
+            "method": self.method,
+            "dictionary": self.dictionary.name,
+            "language": self.dictionary.language or None,
+            "warnings": list(self.warnings),
+        }
+
+
+class Prepared(NamedTuple):
+    """A dictionary at one moment, ready to be scored against."""
+
+    about: About
+    examples: Snapshot
+    matcher: Matcher
+
+
+class Searcher:
+    """Keeps the matcher between queries, until the dictionary changes. Threads may share one."""
+
+    def __init__(self, dictionary: DictionaryLike = None, method: str = DEFAULT_METHOD) -> None:
+        check_method(method)
+        self.dictionary = Dictionary.open(dictionary)
+        self.method = method
+        self._lock = threading.RLock()
+        self._held: tuple[object, Prepared] | None = None
+
+    def prepare(self) -> Prepared:
+        """The matcher of the dictionary as it is now. Refuses an empty dictionary."""
+        dictionary = self.dictionary
+        encoder = dictionary.folder / OWN_ENCODER
+        with self._lock:
+            while True:
+                state = (dictionary.revision(), encoder.exists() and encoder.stat().st_mtime_ns)
+                if self._held and self._held[0] == state:
+                    return self._held[1]
+                examples = dictionary.examples()
+                try:
+                    matcher = make_matcher(self.method, examples, dictionary.folder)
+                except OutdatedError:
+                    continue
+                self._held = state, Prepared(dictionary.about(), examples, matcher)
+                return self._held[1]
+
+    def search(
+        self,
+        query: Query,
+        *,
+        top: int = 10,
+        tracker: str = "neural",
+        person: Person = None,
+        start: float | None = None,
+        end: float | None = None,
+        hands: Hands | None = None,
+        dominant: Side | None = None,
+    ) -> SearchResult:
+        """Look up the one sign in `query`. Whatever is not given about it is found."""
+        self.prepare()  # a fault of the dictionary should not wait for tracking
+        segment = read_query(
+            query, TrackingOptions(tracker, person), start=start, end=end, hands=hands,
+            dominant=dominant, images=uses_hand_images(self.method),
+        )  # fmt: skip
+        return self.rank(segment, top=top, name=None if isinstance(query, Track) else fspath(query))
+
+    def rank(self, segment: Segment, *, top: int = 10, name: str | None = None) -> SearchResult:
+        """Look up a sign whose span and hands are settled, such as a dictionary's own example."""
+        if top < 1:
+            raise SigndexError("top must be 1 or more.")
+        with self._lock:
+            while True:
+                about, examples, matcher = self.prepare()
+                try:
+                    scores = matcher.score([segment])
+                    break
+                except OutdatedError:
+                    self._held = None
+        order = np.argsort(-scores.similarity[0], kind="stable")
+        sign_ids, confidence = examples.sign_ids[order], scores.confidence[0][order]
+        best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
+        return SearchResult(
+            name, [Match(sign, best[sign.id]) for sign in self.dictionary.signs(best)],
+            bool(scores.confident[0]), about, self.method,
+            (*segment.track.warnings, *scores.remarks), segment, sign_ids, confidence,
+        )  # fmt: skip
+
+
+def search(
+    query: Query,
+    dictionary: DictionaryLike = None,
+    *,
+    top: int = 10,
+    method: str = DEFAULT_METHOD,
+    tracker: str = "neural",
+    person: Person = None,
+    start: float | None = None,
+    end: float | None = None,
+    hands: Hands | None = None,
+    dominant: Side | None = None,
+) -> SearchResult:
+    """Look up one sign, by default in the built-in ASL dictionary. For many, keep a Searcher."""
+    return Searcher(dictionary, method).search(
+        query, top=top, tracker=tracker, person=person, start=start, end=end, hands=hands,
+        dominant=dominant,
+    )  # fmt: skip
