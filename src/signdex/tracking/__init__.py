@@ -1,1 +1,18 @@
-"""Frames to Track."""
+"""Frames to Track. Importing this loads no model and no video library."""
+
+from signdex.tracking.options import Person, TrackingOptions
+from signdex.tracking.running import make_tracker, track_frames, track_video, tracked_frames
+from signdex.tracking.tracker import Box, Hand, Observation, Tracker
+
+__all__ = [
+    "Box",
+    "Hand",
+    "Observation",
+    "Person",
+    "Tracker",
+    "TrackingOptions",
+    "make_tracker",
+    "track_frames",
+    "track_video",
+    "tracked_frames",
+]

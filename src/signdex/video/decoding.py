@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -155,7 +156,7 @@ class Video:
             self._damaged = True
         yield from self._unpack(None)
 
-    def _unpack(self, packet: av.Packet[av.VideoStream] | None) -> list[av.VideoFrame]:
+    def _unpack(self, packet: av.Packet[Any] | None) -> list[av.VideoFrame]:
         try:
             pictures = self._stream.decode(packet)
         except av.FFmpegError:

@@ -12,7 +12,7 @@ from signdex.arrays import Image
 
 
 class Upright:
-    """Applies pixel aspect, rotation and a size limit, all as the video's first picture has them."""
+    """Applies pixel aspect, rotation and a size limit, as the video's first picture has them."""
 
     def __init__(
         self, first: av.VideoFrame, pixel_aspect: Fraction | None, max_side: int | None

@@ -1,0 +1,1 @@
+"""The tracker that runs MediaPipe's body and hand models."""

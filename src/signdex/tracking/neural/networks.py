@@ -1,0 +1,219 @@
+"""MediaPipe's models on LiteRT. Each looks at a crop and answers in full-size pixels."""
+
+from __future__ import annotations
+
+import os
+import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from signdex.arrays import Floats
+from signdex.body import NOSE, SHOULDERS, face_size
+from signdex.tracking.models import ensure_models
+from signdex.tracking.neural.crops import Crop, around_body, around_hand, distance
+from signdex.video import Frame
+
+FOUND = 0.5
+"""The score from which any of the models has found what it looks for."""
+_MAX_GAIN = 3.0
+# The body model's list of outputs, and the same list without the person's mask. LiteRT then
+# leaves out the layers that only the mask needs, which take 40% of the time.
+_WITH_MASK = struct.pack("<6i", 5, 337, 342, 297, 298, 339)
+_WITHOUT_MASK = struct.pack("<6i", 3, 337, 342, 298, 0, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """A face or a palm, with the crop in which to measure its body or hand."""
+
+    centre: Floats
+    size: float
+    crop: Crop
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    points: Floats
+    """(33, 4) x, y, z and visibility."""
+    crop: Crop
+    """Where to look for it next."""
+
+    @cached_property
+    def nose(self) -> Floats:
+        return self.points[NOSE, :2]
+
+    @cached_property
+    def shoulders(self) -> Floats:
+        return self.points[SHOULDERS, :2]
+
+    @cached_property
+    def size(self) -> float:
+        """The size of the face, which is the unit of every distance on the body."""
+        return max(1.0, float(face_size(self.points)))
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What the hand model saw."""
+
+    joints: Floats
+    score: float
+    rightness: float
+    """From -1 for surely a left hand to 1 for surely a right hand."""
+
+    @cached_property
+    def crop(self) -> Crop:
+        return around_hand(self.joints)
+
+    @cached_property
+    def centre(self) -> Floats:
+        return np.asarray(self.joints[:, :2].mean(axis=0))
+
+
+class Networks:
+    """Holds no state, so any number of trackers in any threads may share it."""
+
+    def faces(self, frame: Frame, crop: Crop) -> list[Detection]:
+        outputs = _model("pose_detection").run(frame, crop, cv2.BORDER_CONSTANT, low=-1)
+        return [
+            Detection(centre, size, around_body(points[0], points[1]))
+            for centre, size, points in _detections(crop, 224, ((8, 2), (16, 2), (32, 6)), outputs)
+        ]
+
+    def palms(self, frame: Frame, crop: Crop) -> list[Detection]:
+        outputs = _model("palm_detection_lite").run(frame, crop, cv2.BORDER_CONSTANT)
+        return [
+            Detection(centre, size, Crop.along(centre, 2.6 * size, points[2] - points[0], size / 2))
+            for centre, size, points in _detections(crop, 192, ((8, 2), (16, 6)), outputs)
+        ]
+
+    def body(self, frame: Frame, crop: Crop) -> Body | None:
+        raw, score, heat = _model("pose_landmark_full").run(frame, crop)
+        if score.item() < FOUND:
+            return None
+        raw = raw.reshape(39, 5)
+        flat = crop.to_picture(_sharpened(raw[:, :2] / 256, heat[0]))
+        points = np.column_stack([flat, raw[:, 2] / 256 * crop.size, _sigmoid(raw[:, 3])])
+        return Body(points[:33].astype(np.float32), around_body(flat[33], flat[34]))
+
+    def recrop(self, frame: Frame, rough: Crop) -> Crop:
+        """The hand model's view, from the rough one that the body's points give."""
+        (raw,) = _model("hand_recrop").run(frame, rough)
+        centre, bottom = rough.to_picture(raw.reshape(2, 2) / 256)
+        size = max(1.0, 2 * distance(centre, bottom))
+        return Crop.along(centre, size, centre - bottom, 0.1 * size)
+
+    def hand(self, frame: Frame, crop: Crop, *, lite: bool = False) -> Sighting | None:
+        name = "hand_landmark_lite" if lite else "hand_landmark_full"
+        raw, score, right, _ = _model(name).run(frame, crop)
+        if score.item() < FOUND:
+            return None
+        raw = raw.reshape(21, 3) / 224
+        depth = (raw[:, 2] - raw[0, 2]) * crop.size / 0.4  # MediaPipe's unit of depth
+        joints = np.column_stack([crop.to_picture(raw[:, :2]), depth]).astype(np.float32)
+        return Sighting(joints, score.item(), 2 * right.item() - 1)
+
+
+class _Model:
+    def __init__(self, content: bytes) -> None:
+        with _quiet():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        (source,) = self._interpreter.get_input_details()
+        self._input = self._interpreter.tensor(source["index"])
+        self._side = int(source["shape"][1])
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def run(
+        self, frame: Frame, crop: Crop, border: int = cv2.BORDER_REPLICATE, low: float = 0
+    ) -> list[Floats]:
+        """The outputs for a crop whose values are spread from `low` to 1."""
+        patch = crop.cut(frame, self._side, border)
+        # A dim picture is brightened to what the models were trained on.
+        gain = min(_MAX_GAIN, max(1.0, 180 / max(1, int(patch[::8, ::8].max()))))
+        np.multiply(patch, np.float32(gain * (1 - low) / 255), out=self._input()[0])
+        if low:
+            self._input()[0] += low
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index) for index in self._outputs]
+
+
+_loaded = threading.local()  # an interpreter serves one thread
+_loading = threading.Lock()
+_contents = cache(ensure_models)
+
+
+def _model(name: str) -> _Model:
+    models: dict[str, _Model] = vars(_loaded)
+    if name not in models:
+        with _loading:
+            content = _contents()[name]
+            if name == "pose_landmark_full":
+                content = content.replace(_WITH_MASK, _WITHOUT_MASK)
+            models[name] = _Model(content)
+    return models[name]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error, and has no setting to stop it."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+def _sigmoid(values: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(values, -50, 50))))
+
+
+@cache
+def _anchors(side: int, layers: tuple[tuple[int, int], ...]) -> Floats:
+    """The centres that a detector's boxes are relative to, from (stride, boxes a cell) pairs."""
+    grids = []
+    for stride, boxes in layers:
+        steps = (np.arange(side // stride) + 0.5) * stride / side
+        grids.append(np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2).repeat(boxes, 0))
+    return np.concatenate(grids)
+
+
+def _detections(
+    crop: Crop, side: int, layers: tuple[tuple[int, int], ...], outputs: list[Floats]
+) -> Iterator[tuple[Floats, float, Floats]]:
+    """The centre, size and key points of each thing found, best first."""
+    scores = _sigmoid(outputs[1].ravel())
+    found = np.flatnonzero(scores >= FOUND)
+    raw, scores = outputs[0][0, found].reshape(-1, outputs[0].shape[2] // 2, 2), scores[found]
+    sizes = np.maximum(1, raw[:, 1].max(axis=1) / side * crop.size)
+    points = crop.to_picture(raw / side + _anchors(side, layers)[found, None])
+    while scores.any():
+        best = scores.argmax()
+        same = np.linalg.norm(points[:, 0] - points[best, 0], axis=1) < 0.55 * sizes[best]
+        weights = scores * same / (scores * same).sum()
+        mean = np.tensordot(weights, points, 1)
+        yield mean[0], float(weights @ sizes), mean[2:]
+        scores = scores * ~same
+
+
+def _sharpened(points: Floats, heat: Floats) -> Floats:
+    """Each point moved to the centre of its heat map's 7 x 7 neighbourhood, where that is sure."""
+    side = len(heat)
+    cells = np.floor(points * side).astype(int)[..., None] + np.arange(-3, 4)
+    inside = (cells >= 0) & (cells < side)
+    columns, rows = cells.clip(0, side - 1).transpose(1, 0, 2)
+    near = heat[rows[:, :, None], columns[:, None], np.arange(len(points))[:, None, None]]
+    weights = _sigmoid(near) * (inside[:, 1, :, None] & inside[:, 0, None])
+    sums = [(weights.sum(axis=1) * columns).sum(axis=1), (weights.sum(axis=2) * rows).sum(axis=1)]
+    centres = np.column_stack(sums) / (weights.sum(axis=(1, 2))[:, None] + 1e-9) / side
+    return np.where(weights.max(axis=(1, 2))[:, None] >= FOUND, centres, points)

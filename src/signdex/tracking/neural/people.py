@@ -1,0 +1,221 @@
+"""Who is in view, and which of them is the signer. Distances are in face sizes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from signdex.arrays import Floats
+from signdex.body import INDEXES
+from signdex.tracking.neural.crops import Crop, distance, tiles
+from signdex.tracking.neural.networks import Body, Networks
+from signdex.tracking.options import Person
+from signdex.video import Frame
+
+SCAN_ALONE, SCAN_IN_COMPANY, SCAN_WHEN_LOST, SCAN_CLOSELY = 1.5, 0.4, 0.2, 2.0
+"""Seconds between searches for people."""
+NEWCOMER_AFTER = 2.0
+"""Seconds without the signer before a stranger elsewhere in the picture may take over."""
+REMEMBERED = 12
+"""How many other people are kept in mind."""
+ALIKE = 0.45
+"""The share of their colours in which two views of one person can differ."""
+
+
+def is_raised(body: Body, point: Floats) -> bool:
+    """Whether a point is in the signing space, above where hands hang or rest."""
+    return bool(point[1] < body.shoulders[:, 1].mean() + 1.3 * body.size)
+
+
+class Someone:
+    """One person over time."""
+
+    def __init__(self, frame: Frame, body: Body) -> None:
+        self.first = self.body = body
+        self.since = self.seen = frame.time
+        self.colours = _colours(frame, body)
+        self.movement = 0.0
+        """How far their raised hands have travelled."""
+        self._hands: dict[int, Floats] = {}
+
+    @property
+    def signs(self) -> bool:
+        return self.movement > 1.5
+
+    def note_hands(self, hands: Iterable[tuple[int, Floats]]) -> None:
+        before, body = self._hands, self.body
+        self._hands = {side: (point - body.nose) / body.size for side, point in hands}
+        for side, place in self._hands.items():
+            if is_raised(body, body.nose + place * body.size):
+                # A hand that comes into view raised has travelled there, and jitter has not.
+                step = distance(place, before[side]) if side in before else 0.6
+                self.movement += min(step, 1.0) if step > 0.12 else 0.0
+
+    def is_at(self, body: Body, reach: float) -> bool:
+        """Whether `body` is of this person's size, and near where they last were."""
+        similar = abs(math.log(body.size / self.body.size)) < 0.5
+        return similar and distance(body.nose, self.body.nose) < reach * self.body.size
+
+    def unlike(self, colours: Floats) -> float:
+        return float(np.abs(self.colours - colours).sum() / 2)
+
+
+class People:
+    """Stays with one signer, and knows the others so as never to drift to them."""
+
+    def __init__(self, networks: Networks, choice: Person) -> None:
+        self._networks, self._choice = networks, choice
+        self.signer: Someone | None = None
+        self.others: list[Someone] = []
+        self.in_view = False
+        self._scanned = self._scanned_closely = -math.inf
+
+    def find_signer(self, frame: Frame) -> Body | None:
+        """Measure the signer's body, searching the picture when that is due."""
+        signer, waited = self.signer, frame.time - self._scanned
+        due = SCAN_WHEN_LOST
+        if signer and self.in_view:
+            body = self._networks.body(frame, signer.body.crop)
+            if body and signer.is_at(body, 1.0):
+                signer.body, signer.seen = body, frame.time
+                due = SCAN_IN_COMPANY if self.company(frame) else SCAN_ALONE
+            else:
+                self.in_view, due = False, 0
+        if waited >= due:
+            self._scan(frame)
+        return self.signer.body if self.signer and self.in_view else None
+
+    def company(self, frame: Frame) -> list[Someone]:
+        return [other for other in self.others if frame.time - other.seen < 2]
+
+    def second_thoughts(self, frame: Frame) -> list[Person]:
+        """Points on whoever fits the user's choice better, now that all of them have been seen."""
+        signer, choice = self.signer, self._choice
+        if signer is None or isinstance(choice, tuple):
+            return []
+        if choice is None:
+            if signer.signs:
+                return []
+            self._scan(frame, closely=True)
+            better = sorted(self.others, key=lambda other: -other.movement)[:2]
+        else:
+            stay = (signer.seen - signer.since) / 2
+            staying = [other for other in self.others if other.seen - other.since >= stay]
+            best = max([signer, *staying], key=lambda one: self._fit(frame, one.first))
+            better = [] if best is signer else [best]
+        return [(float(one.first.nose[0]), float(one.first.nose[1])) for one in better]
+
+    def _scan(self, frame: Frame, closely: bool = False) -> None:
+        self._scanned = frame.time
+        known = [self.signer.body] if self.signer and self.in_view else []
+        expected = [one.body for one in [self.signer, *self.company(frame)] if one]
+        views = [Crop.whole(frame)]
+        if isinstance(self._choice, tuple) and not self.signer:
+            sides = min(frame.picture) / np.array([1, 2, 4])
+            views += [Crop(np.array(self._choice), side) for side in sides]
+        # Someone too small for the whole picture to show is looked for where they were.
+        views += [
+            Crop(body.nose, 8 * body.size)
+            for body in expected
+            if 12 * body.size < views[0].size and body not in known
+        ]
+        bodies = find_bodies(self._networks, frame, views, known)
+        wanting = not self.in_view and (not bodies or self._choice in ("left", "right"))
+        if closely or (wanting and frame.time - self._scanned_closely >= SCAN_CLOSELY):
+            self._scanned_closely = frame.time
+            bodies += find_bodies(self._networks, frame, close_views(frame), known + bodies)
+        if self.signer is None:
+            self._choose(frame, bodies)
+        elif bodies:
+            self._recover(frame, self.signer, bodies)
+        for body in bodies:
+            if self.signer and body is not self.signer.body:
+                self._note_other(frame, body)
+
+    def _choose(self, frame: Frame, bodies: list[Body]) -> None:
+        best = max(bodies, key=lambda body: self._fit(frame, body), default=None)
+        if best and not (isinstance(self._choice, tuple) and self._fit(frame, best) < -1.5):
+            self.signer, self.in_view = Someone(frame, best), True
+
+    def _fit(self, frame: Frame, body: Body) -> float:
+        """How well a body fits the user's choice."""
+        if self._choice is None:
+            return body.size * (1 - abs(float(body.nose[0]) / frame.picture[0] - 0.5))
+        if isinstance(self._choice, tuple):
+            across, down = (np.array(self._choice) - body.nose) / body.size
+            return -math.hypot(across, (down - min(max(down, 0), 2.5)) * 1.5)
+        return float(body.nose[0]) * (1 if self._choice == "right" else -1)
+
+    def _recover(self, frame: Frame, signer: Someone, bodies: list[Body]) -> None:
+        """Take the signer up again if they were lost, or if a passer-by drew the tracking off."""
+        unlike = {body: signer.unlike(_colours(frame, body)) for body in bodies}
+        if self.in_view:
+            limit = min(ALIKE, signer.unlike(_colours(frame, signer.body)) - 0.3)
+            fitting = [body for body in bodies if unlike[body] < limit]
+        else:
+            anyone = self._choice is None and frame.time - signer.seen > NEWCOMER_AFTER
+            fitting = [
+                body
+                for body in bodies
+                if not self._is_other(frame, body, unlike[body])
+                and (anyone or unlike[body] < ALIKE or signer.is_at(body, 1.5))
+            ]
+        if fitting:
+            signer.body = min(fitting, key=lambda body: unlike[body])
+            signer.seen, self.in_view = frame.time, True
+            self.others = [one for one in self.others if not one.is_at(signer.body, 0.5)]
+            if unlike[signer.body] >= ALIKE:
+                signer.colours = _colours(frame, signer.body)
+
+    def _is_other(self, frame: Frame, body: Body, unlike_signer: float) -> bool:
+        """Whether a body is better explained as someone who was seen beside the signer."""
+        colours = _colours(frame, body)
+        return any(
+            other.unlike(colours) - 0.2 * other.is_at(body, 1.5) < min(ALIKE, unlike_signer)
+            for other in self.others
+        )
+
+    def _note_other(self, frame: Frame, body: Body) -> None:
+        near = [one for one in self.others if one.seen < frame.time and one.is_at(body, 2.0)]
+        other = min(near, key=lambda one: distance(one.body.nose, body.nose), default=None)
+        if other is None:
+            if not self.in_view:
+                return  # this may be the signer, changed: only those seen with them are others
+            other = Someone(frame, body)
+            self.others.sort(key=lambda one: (one.signs, one.seen))
+            self.others = [*self.others[1 - REMEMBERED :], other]
+        other.body, other.seen = body, frame.time
+        fingers = enumerate(body.points[INDEXES])
+        other.note_hands((side, point[:2]) for side, point in fingers if point[3] > 0.7)
+
+
+def close_views(frame: Frame) -> list[Crop]:
+    """Tiles in which even a small inset of a signer is large enough to be found."""
+    return tiles(frame, min(frame.picture)) + tiles(frame, min(frame.picture) / 2)
+
+
+def find_bodies(
+    networks: Networks, frame: Frame, views: list[Crop], known: Iterable[Body] = ()
+) -> list[Body]:
+    """The people in `views` who are not `known`: faces that the body model confirms."""
+    known, found = list(known), []
+
+    def is_new(point: Floats) -> bool:
+        return all(distance(point, body.nose) > 0.7 * body.size for body in known + found)
+
+    for view in views:
+        for face in networks.faces(frame, view):
+            body = networks.body(frame, face.crop) if is_new(face.centre) else None
+            if body and is_new(body.nose) and distance(body.nose, face.centre) < face.size:
+                found.append(body)
+    return found
+
+
+def _colours(frame: Frame, body: Body) -> Floats:
+    """The share of each colour on the head and chest."""
+    patch = Crop(body.nose + np.array([0, 0.7 * body.size]), 1.5 * body.size).cut(frame, 32)
+    counts = cv2.calcHist([patch], [0, 1, 2], None, [4, 4, 4], [0, 256] * 3)
+    return np.asarray(counts.ravel() / counts.sum())

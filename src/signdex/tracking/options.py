@@ -1,0 +1,15 @@
+"""What the user can choose about tracking."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Person = Literal["left", "right"] | tuple[float, float] | None
+"""A side of the picture, a point on the person in full-size pixels, or None for the main signer."""
+
+
+@dataclass(frozen=True)
+class TrackingOptions:
+    tracker: str = "neural"
+    person: Person = None
+    every_frame: bool = False
+    """Measure everything on every frame, where a look-up needs only some of the frames."""

@@ -1,0 +1,79 @@
+"""Running a tracker over a whole video."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from signdex.errors import InputError, SigndexError
+from signdex.track import Span, Track
+from signdex.tracking.options import TrackingOptions
+from signdex.tracking.tracker import Tracker
+from signdex.video import Frame, read_frames
+
+TRACKERS = {"neural": ("signdex.tracking.neural.tracker", "NeuralTracker")}
+RATE = 15
+"""Frames a second that a look-up needs."""
+MAX_SIDE = 1920
+_DEFAULTS = TrackingOptions()
+
+
+def make_tracker(options: TrackingOptions = _DEFAULTS) -> Tracker:
+    if options.tracker not in TRACKERS:
+        raise SigndexError(
+            f"No tracker is called {options.tracker!r}. Use {' or '.join(TRACKERS)}."
+        )
+    module, name = TRACKERS[options.tracker]
+    tracker: Tracker = getattr(import_module(module), name)(options)
+    return tracker
+
+
+def tracked_frames(
+    path: str | Path,
+    options: TrackingOptions = _DEFAULTS,
+    span: Span | None = None,
+    warn: Callable[[str], object] = lambda message: None,
+) -> Iterator[Frame]:
+    """The frames that `track_video` looks at."""
+    rate = None if options.every_frame else RATE
+    return read_frames(path, span=span, rate=rate, max_side=MAX_SIDE, warn=warn)
+
+
+def track_frames(
+    frames: Callable[[], Iterable[Frame]], options: TrackingOptions = _DEFAULTS
+) -> Track:
+    """Track the frames, and again if only their end showed that the signer was someone else."""
+    first = _run(frames(), options)
+    for person in first.second_thoughts():
+        again = _run(frames(), replace(options, person=person))
+        if again.saw_signing() or options.person is not None:
+            return again.track()
+    return first.track()
+
+
+def track_video(
+    path: str | Path, options: TrackingOptions = _DEFAULTS, span: Span | None = None
+) -> Track:
+    """The Track of one signer in a video, or in `span` of it. Times stay those of the video."""
+    warnings: set[str] = set()
+    track = track_frames(lambda: tracked_frames(path, options, span, warnings.add), options)
+    if not track.seen.any() and not np.isfinite(track.nose).any():
+        where = "at the chosen point" if isinstance(options.person, tuple) else "in the video"
+        raise InputError(
+            f"{path}: no person was found {where}. Use a video that shows the signer's face and "
+            "hands, upright and in good light."
+        )
+    return replace(track, warnings=(*warnings, *track.warnings))
+
+
+def _run(frames: Iterable[Frame], options: TrackingOptions) -> Tracker:
+    tracker = None
+    for frame in frames:
+        # Made late, so that a bad file is refused before any model is fetched.
+        tracker = tracker or make_tracker(options)
+        tracker.push(frame)
+    if tracker is None:
+        raise InputError("There is no frame to track. Record for longer.")
+    return tracker
