@@ -1,0 +1,34 @@
+"""The ways to spot signs, by name. Naming them imports none of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from signdex.errors import SigndexError
+from signdex.methods import make_matcher
+
+if TYPE_CHECKING:
+    from signdex.matching.matcher import Examples
+    from signdex.spotting.spotter import Spotter
+
+SPOTTING_METHODS = ("spans", "crf")
+DEFAULT_SPOTTING_METHOD = "spans"
+
+
+def check_spotting_method(method: str) -> None:
+    if method not in SPOTTING_METHODS:
+        choices = " or ".join(SPOTTING_METHODS)
+        raise SigndexError(f"there is no spotting method {method!r}. Choose {choices}.")
+
+
+def make_spotter(method: str, examples: Examples, folder: Path | None = None) -> Spotter:
+    """`folder` is that of the dictionary that the examples are from, if they are from one."""
+    check_spotting_method(method)
+    if method == "crf":
+        from signdex.spotting.epenthesis import CrfSpotter
+
+        return CrfSpotter(examples, folder)
+    from signdex.spotting.spans import SpanSpotter
+
+    return SpanSpotter(make_matcher("learned", examples, folder))

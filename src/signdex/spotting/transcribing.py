@@ -1,0 +1,107 @@
+"""Spotting the signs of a recording with a dictionary."""
+
+import math
+import threading
+from os import fspath
+from pathlib import Path
+
+from signdex.dictionary import Dictionary, DictionaryLike, Sign
+from signdex.errors import InputError, SigndexError
+from signdex.messages import explain
+from signdex.querying import RUN_UP, Query, check_marks
+from signdex.recordings import is_video, load_track
+from signdex.searching import Match
+from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method, make_spotter
+from signdex.spotting.results import SpotResult, TimedSign
+from signdex.spotting.spotter import CANDIDATES, Found, Progress, Spotter, unreported
+from signdex.spotting.untracked import find_untracked
+from signdex.track import Span, Track
+from signdex.tracking import Person, TrackingOptions
+
+NO_HAND = "no hand was found; signs can be spotted only where the hands are in view"
+
+
+class Transcriber:
+    """Keeps the spotter between recordings, until the dictionary changes. Threads may share one."""
+
+    def __init__(
+        self, dictionary: DictionaryLike = None, method: str = DEFAULT_SPOTTING_METHOD
+    ) -> None:
+        check_spotting_method(method)
+        self.dictionary = Dictionary.open(dictionary)
+        self.method = method
+        self._lock = threading.Lock()
+        self._held: tuple[object, list[Sign], Spotter] | None = None
+
+    def prepare(self) -> tuple[list[Sign], Spotter]:
+        """The dictionary's signs as they are now, and their spotter. Refuses an empty one."""
+        with self._lock:
+            revision = self.dictionary.revision()
+            if not self._held or self._held[0] != revision:
+                examples = self.dictionary.examples()
+                spotter = make_spotter(self.method, examples, self.dictionary.folder)
+                self._held = revision, examples.entries, spotter
+            return self._held[1:]
+
+    def spot(
+        self,
+        query: Query,
+        *,
+        top: int = CANDIDATES,
+        tracker: str = "neural",
+        person: Person = None,
+        start: float | None = None,
+        end: float | None = None,
+        progress: Progress = unreported,
+    ) -> SpotResult:
+        """The signs in `query`, or between its `start` and `end`. `progress` follows tracking."""
+        check_marks(start, end)
+        if top < 1:
+            raise SigndexError("top must be 1 or more.")
+        signs, spotter = self.prepare()
+        name = None if isinstance(query, Track) else fspath(query)
+        part = Span(-math.inf if start is None else start, math.inf if end is None else end)
+        whole = _read(query, TrackingOptions(tracker, person), part)
+        track = whole.during(part)
+        if not len(track):
+            cause = "nothing was recorded between the start and the end; choose other times"
+            raise InputError(explain(cause, name))
+        found = spotter.spot(track, top, progress)
+        return SpotResult(
+            name, [_timed(one, signs) for one in found], find_untracked(track), track.timed,
+            self.dictionary.about(), self.method,
+            track.warnings if track.seen.any() else (*track.warnings, NO_HAND),
+        )  # fmt: skip
+
+
+def spot(
+    query: Query,
+    dictionary: DictionaryLike = None,
+    *,
+    top: int = CANDIDATES,
+    method: str = DEFAULT_SPOTTING_METHOD,
+    tracker: str = "neural",
+    person: Person = None,
+    start: float | None = None,
+    end: float | None = None,
+    progress: Progress = unreported,
+) -> SpotResult:
+    """Find the timed signs in continuous signing. For many recordings, keep a Transcriber."""
+    return Transcriber(dictionary, method).spot(
+        query, top=top, tracker=tracker, person=person, start=start, end=end, progress=progress
+    )
+
+
+def _read(query: Query, options: TrackingOptions, part: Span) -> Track:
+    if isinstance(query, Track):
+        return query
+    path = Path(query)
+    if is_video(path) and part != (-math.inf, math.inf):
+        return load_track(path, options, Span(max(0, part.start - RUN_UP), part.end))
+    return load_track(path, options)
+
+
+def _timed(found: Found, signs: list[Sign]) -> TimedSign:
+    ranked = zip(found.signs.tolist(), found.scores.tolist(), strict=True)
+    candidates = tuple(Match(signs[index], score) for index, score in ranked)
+    return TimedSign(*found.span, candidates[0].gloss if found.recognised else None, candidates)
