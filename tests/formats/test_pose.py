@@ -13,7 +13,7 @@ from signdex.body import BODY_POINTS
 from signdex.errors import InputError
 from signdex.formats.pose import read_pose, write_pose
 from signdex.formats.pose.writer import frame_rate
-from signdex.track import FACES_PER_SHOULDER_WIDTH, LEFT, OUTLINE_POINTS, RIGHT, Track
+from signdex.track import LEFT, OUTLINE_POINTS, RIGHT, Track
 from tests.synthetic import Signer, path_only, sign_track
 
 TRACK = sign_track(2, Signer(rest_in_view=False))
@@ -203,7 +203,7 @@ def test_files_from_other_tools(data, name, frames, rate, hands):
     assert (len(track), track.times[1]) == (frames, pytest.approx(1 / rate))
     assert track.shoulders[0, RIGHT, 0] < track.nose[0, 0] < track.shoulders[0, LEFT, 0]
     width = track.shoulders[:, LEFT, 0] - track.shoulders[:, RIGHT, 0]
-    assert np.median(width / track.face_size) == pytest.approx(FACES_PER_SHOULDER_WIDTH, rel=0.2)
+    assert 1 < np.median(width / track.face_size) < 1.5
     extent = np.nanmedian(np.ptp(track.joints[:, RIGHT], axis=1), axis=0)
     if hands:
         assert track.seen.sum(axis=0).tolist() == hands

@@ -19,7 +19,7 @@ PLAUSIBLE_RATES = (1, 300)
 USUAL_RATE = 30.0
 HAND_CONFIDENCE = 0.15
 """OpenPose draws a hand at every wrist. Below this mean confidence it is noise."""
-FACES_PER_CHEEK_WIDTH = 1.7
+FACES_PER_CHEEK_WIDTH = 1.9
 DEPTH_PER_HAND_SIZE = 0.3
 
 
