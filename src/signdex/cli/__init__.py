@@ -28,6 +28,9 @@ class Commands(click.Group):
         found: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return found
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args or ["serve"])
+
     def invoke(self, ctx: click.Context) -> Any:
         output.tolerate_any_character()
         try:
@@ -48,6 +51,8 @@ class Commands(click.Group):
 @click.version_option(package_name="signdex")
 def main() -> None:
     """Look up a sign by signing it.
+
+    With no command, it opens the web page.
 
     Exit status: 0 if every input worked, 1 if any failed, 2 for wrong usage.
     """

@@ -88,9 +88,7 @@ def _say_result(result: SearchResult, *, first: bool) -> None:
     start, end = segment.span
     when = f"{start:.2f} to {end:.2f} s" if segment.track.timed else f"frames {start:g} to {end:g}"
     hands = "{} hand" if segment.hands == 1 else "two hands, {} dominant"
-    where = about.name
-    if about.language not in about.name:
-        where += f" ({about.language})"
+    where = f"{about.name}, {about.language}" if about.language else about.name
     if not first:
         output.say()
     output.say(f"{result.query}: {when}, {hands.format(segment.dominant)}")

@@ -1,0 +1,6 @@
+"""Adding recordings to a dictionary, and keeping it in step with a list."""
+
+from signdex.adding.report import AddReport, Event
+from signdex.adding.running import add
+
+__all__ = ["AddReport", "Event", "add"]

@@ -1,0 +1,124 @@
+"""`signdex.add`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from signdex.adding import storing
+from signdex.adding.planning import Plan, plan_adding, plan_sync
+from signdex.adding.report import AddReport, Event
+from signdex.adding.sources import Source, read_sources
+from signdex.dictionary import Dictionary
+from signdex.dictionary.database import Database
+from signdex.errors import SigndexError
+from signdex.messages import count
+from signdex.searching import Searcher
+from signdex.tracking import Person, TrackingOptions
+
+LOCK_NAME = ".adding.lock"
+
+PathName = str | PathLike[str]
+
+
+def add(
+    sources: PathName | Iterable[PathName],
+    dictionary: Dictionary | PathName,
+    *,
+    tracker: str = "neural",
+    person: Person = None,
+    jobs: int | None = None,
+    keep_video: bool = True,
+    sync: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+    listener: Callable[[Event], None] | None = None,
+) -> AddReport:
+    """Add recordings, folders and lists to a dictionary, which is made if it is new.
+
+    An input that fails is in the report, and the rest are still added. With `sync`, what came
+    from these lists and folders before is made to match them, and `force` lets that withdraw much
+    of it. `listener` is told of each event as it happens.
+    """
+    given = [sources] if isinstance(sources, str | PathLike) else sources
+    paths = [Path(source) for source in given]
+    options = TrackingOptions(tracker, person)
+    report = AddReport(listener=listener)
+
+    def make_plan(opened: Dictionary | None) -> tuple[list[Source], Plan]:
+        found = read_sources(paths, report)
+        return found, _plan(opened, found, storing.person_key(options), report, sync, force)
+
+    if dry_run:
+        exists = isinstance(dictionary, Dictionary) or Database(Path(dictionary)).exists()
+        _, plan = make_plan(Dictionary.open(dictionary) if exists else None)
+        storing.tell_refiled(plan, report)
+        for wanted, replaced in plan.new.items():
+            storing.tell_new(wanted, replaced, report)
+    else:
+        opened = dictionary if isinstance(dictionary, Dictionary) else Dictionary.create(dictionary)
+        opened.sweep()  # also refuses a read-only dictionary before any work is done
+        with _only_adder(opened, report):
+            found, plan = make_plan(opened)
+            storing.refile(opened, found, plan)
+            storing.tell_refiled(plan, report)
+            superseded = storing.Adder(opened, plan, options, keep_video, report).run(jobs)
+            # Last, since a new example may need the Track of one that goes.
+            opened.remove(examples=[example.id for example in superseded + plan.withdrawn])
+            _describe(opened, report)
+    for example in plan.withdrawn:
+        report.tell("withdrawn", f"{example.filing.label}: {example.filing.source}")
+    return report
+
+
+def _plan(
+    dictionary: Dictionary | None,
+    sources: Sequence[Source],
+    person: str,
+    report: AddReport,
+    sync: bool,
+    force: bool,
+) -> Plan:
+    held = storing.held_examples(dictionary) if dictionary else []
+    plan = (plan_sync if sync else plan_adding)(sources, held, person)
+    if dictionary and plan.former_origins:
+        names = storing.origin_names(dictionary)
+        for origin in plan.former_origins:
+            report.tell("note", f"Taken as a new version of {names[origin]}, added before.")
+    if plan.is_mass_removal and not force:
+        raise SigndexError(
+            f"this sync would withdraw {count(len(plan.withdrawn), 'example')}, so the list or "
+            "folder may be incomplete. Nothing was changed. See them with --dry-run --force, and "
+            "withdraw them with --force."
+        )
+    report.held = plan.held
+    return plan
+
+
+@contextmanager
+def _only_adder(dictionary: Dictionary, report: AddReport) -> Iterator[None]:
+    """Two at once would track the same files. Other kinds of writer need not wait."""
+    lock = FileLock(dictionary.folder / LOCK_NAME)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        report.tell("note", f"Waiting for another `signdex add` to finish in {dictionary.folder}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _describe(dictionary: Dictionary, report: AddReport) -> None:
+    """Fill the default method's caches by searching once, so that no user waits for them."""
+    if not dictionary.about().examples:
+        return
+    searcher = Searcher(dictionary)
+    try:
+        for _, segment in dictionary.segments(searcher.prepare().examples.example_ids[-1:]):
+            searcher.rank(segment, top=1)
+    except SigndexError as error:
+        report.tell("warning", str(error))

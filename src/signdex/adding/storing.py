@@ -1,0 +1,156 @@
+"""Carrying out a Plan. Only the process that runs this writes to the dictionary."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from signdex.adding.planning import Held, Plan, differences
+from signdex.adding.preparing import Cut, Job, Part, Prepared, prepare
+from signdex.adding.report import AddReport
+from signdex.adding.sources import Source, Wanted
+from signdex.dictionary import Dictionary, Example
+from signdex.dictionary.queries import select_examples
+from signdex.dictionary.records import Recording
+from signdex.jobs import run_jobs
+from signdex.messages import explain
+from signdex.recordings import is_video
+from signdex.tracking import TrackingOptions
+
+CLIPS_PER_JOB = 24
+"""The signs of a long video are shared among workers, and saved, this many at a time."""
+
+
+def held_examples(dictionary: Dictionary) -> list[Held]:
+    with dictionary.database.reading() as db:
+        made = {row[0]: row[1:] for row in db.execute("SELECT id, digest, person FROM recordings")}
+        examples = select_examples(db, dictionary.folder, "recording IS NOT NULL")
+    return [Held(example, *made[example.recording]) for example in examples]
+
+
+def origin_names(dictionary: Dictionary) -> dict[str, str]:
+    with dictionary.database.reading() as db:
+        return dict(db.execute("SELECT place, name FROM origins"))
+
+
+def refile(dictionary: Dictionary, sources: Sequence[Source], plan: Plan) -> None:
+    """Make the changes that need no tracking, all at once."""
+    origins = [(source.origin, source.name) for source in sources if source.origin]
+    with dictionary.writing() as writer:
+        writer.db.executemany("INSERT OR REPLACE INTO origins VALUES (?, ?)", origins)
+        writer.rename(plan.renamed_signs, merge=True)
+        for example, filing in plan.refiled:
+            writer.refile(example.id, filing)
+
+
+def tell_refiled(plan: Plan, report: AddReport) -> None:
+    for example, new in plan.refiled:
+        old = example.filing
+        if old.name != new.name:
+            report.tell("renamed", f"{old.label} -> {new.label}")
+        elif changed := differences(old, new):
+            report.tell("updated", f"{new.label}: {', '.join(changed)}")
+
+
+def tell_new(wanted: Wanted, replaced: Example | None, report: AddReport) -> None:
+    filing = wanted.filing
+    report.tell("refilmed" if replaced else "added", f"{filing.label}: {filing.source}")
+
+
+@dataclass
+class Adder:
+    """Tracks each recording of a Plan once, and commits each result as it arrives."""
+
+    dictionary: Dictionary
+    plan: Plan
+    options: TrackingOptions
+    keep_video: bool
+    report: AddReport
+
+    def __post_init__(self) -> None:
+        self._wanted: defaultdict[str, defaultdict[Part, list[Wanted]]]
+        self._wanted = defaultdict(lambda: defaultdict(list))
+        for wanted in self.plan.new:
+            part = (wanted.filing.given_start, wanted.filing.given_end)
+            self._wanted[wanted.digest or ""][part].append(wanted)
+        self._replaced: list[Example] = []
+
+    def run(self, jobs: int | None) -> list[Example]:
+        """Returns the examples that new ones have replaced."""
+        ready: list[Job] = []
+        waiting: dict[str, list[Job]] = {}
+        for first, *rest in map(list, map(self._jobs, self._wanted)):
+            ready += [first, *rest] if first.track else [first]
+            waiting[first.digest] = [] if first.track else rest
+        for label in ("Tracking", "Cutting"):
+            following = []
+            with closing(run_jobs(prepare, ready, jobs, label=label)) as outcomes:
+                for outcome in outcomes:
+                    job, prepared = outcome.input, outcome.value
+                    if prepared is None:
+                        self._fail(job, outcome.error)
+                        continue
+                    self._save(job, prepared)
+                    following += [
+                        replace(later, track=prepared.track)
+                        for later in waiting.pop(job.digest, [])
+                    ]
+            ready = following
+        return self._replaced
+
+    def _jobs(self, digest: str) -> Iterator[Job]:
+        parts = list(self._wanted[digest])
+        path = self._wanted[digest][parts[0]][0].path
+        job = Job(path, digest, (), self.options, self.keep_video, None)
+        made = self._recording(job, b"")
+        with self.dictionary.database.reading() as db:
+            held = db.execute(
+                """SELECT track FROM recordings
+                   WHERE digest = ? AND tracker = ? AND person = ? AND whole""",
+                (digest, made.tracker, made.person),
+            ).fetchone()
+        size = CLIPS_PER_JOB if is_video(path) and self.keep_video else len(parts)
+        for first in range(0, len(parts), size):
+            yield replace(job, parts=tuple(parts[first : first + size]), track=held and held[0])
+
+    def _recording(self, job: Job, track: bytes) -> Recording:
+        tracker = self.options.tracker if is_video(job.path) else ""
+        return Recording(job.digest, track, tracker, person_key(self.options))
+
+    def _fail(self, job: Job, error: Exception | None) -> None:
+        """Name every file with this content: several may be empty, or the same error page."""
+        rows = chain.from_iterable(self._wanted[job.digest].values())
+        for path in dict.fromkeys(wanted.path for wanted in rows):
+            self.report.tell("failed", explain(_cause(error, job), path))
+
+    def _save(self, job: Job, prepared: Prepared) -> None:
+        report = self.report
+        report.tracked += job.track is None
+        for warning in prepared.warnings:
+            report.tell("warning", explain(warning, job.path))
+        good = []
+        for part, cut in prepared.cuts.items():
+            for wanted in self._wanted[job.digest][part]:
+                if isinstance(cut, Cut):
+                    good.append((wanted, cut))
+                else:
+                    report.tell("failed", wanted.explain(_cause(cut, job)))
+        if not good:
+            return
+        with self.dictionary.writing() as writer:
+            recording = writer.add_recording(self._recording(job, prepared.track))
+            for wanted, cut in good:
+                writer.add_example(wanted.filing, cut.segment, clip=cut.clip, recording=recording)
+        for wanted, _ in good:
+            replaced = self.plan.new[wanted]
+            self._replaced += [replaced] if replaced else []
+            tell_new(wanted, replaced, report)
+
+
+def _cause(error: Exception | None, job: Job) -> str:
+    return str(error).removeprefix(f"{job.path}: ")
+
+
+def person_key(options: TrackingOptions) -> str:
+    return str(options.person or "")
