@@ -23,7 +23,7 @@ from signdex.matching.learned.matcher import describe
 
 NAME, LANGUAGE = "Built-in (WLASL)", "ASL"
 CREDIT = "Fitted to WLASL (Li et al. 2020, C-UDA), whose authors allow no commercial use."
-MOST_LINKS = 3
+MOST_LINKS = 5
 MOST_BYTES = 15_000_000
 
 

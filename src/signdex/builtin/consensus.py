@@ -5,6 +5,7 @@ length of each bone, in which takes that disagree with the rest, or lost the han
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,10 +21,17 @@ RATE = 15.0
 MOST_TAKES = 8
 TOLERANCE = 0.5
 """A take that aligns this much worse than the best one has 1/e of its weight."""
+WORST_ALIGNMENT = 2.6
+"""Takes that align worse than this would average to a motion that nobody makes."""
 AGREEMENT = 0.25
 """The same for the distance between two hands' bone directions."""
 MOST_SAY = 2.0
 """No take ever weighs more than this many times the next, so none is ever copied."""
+NEARLY_STILL, LEAD_IN = 0.25, 4
+"""A sign that ranges less than this is shown from so many frames earlier."""
+JITTER, QUICK = 0.7, 3.0
+"""The blurs, in a take's frames, that remove the tracker's noise, and that remove a tap."""
+MOST_GAIN = 1.5
 SHOULDER_WIDTH, NOSE, PICTURE = 200, (320, 160), (640, 640)
 """In the Track's pixels."""
 GRID = 0.5
@@ -36,12 +44,17 @@ def find_consensus(takes: Sequence[Take]) -> Segment | None:
     """
     two_handed = sum(take.two_handed for take in takes) >= 0.4 * len(takes)
     hands = 1 + two_handed
+    if np.median([take.extent for take in takes]) < NEARLY_STILL:
+        # The sign may be an upward stroke that was trimmed away as the hand's rise.
+        takes = [replace(take, first=max(take.first - LEAD_IN, 0)) for take in takes]
     usable = [take for take in takes if take.trust[take.sign, :hands].any(axis=0).all()]
     if len(usable) < 2:
         return None
     reference, chosen, weights = _choose(usable, two_handed)
-    moments = [take.times[take.sign] if take is reference else _warp(reference, take)
-               for take in chosen]  # fmt: skip
+    if len(chosen) < 2:
+        return None
+    moments = np.array([_warp(reference, take) for take in chosen])
+    moments = moments[:, _agreed_span(chosen, moments, weights)]
     pairs = list(zip(chosen, moments, strict=True))
     aligned = np.stack([resampled(take.joints, take.times, at) for take, at in pairs], axis=1)
     trust = np.stack([resampled(take.trust, take.times, at) for take, at in pairs], axis=1)
@@ -58,18 +71,32 @@ def _choose(takes: list[Take], two_handed: bool) -> tuple[Take, list[Take], Floa
     """The take whose timing the others follow, and the takes to average with their weights."""
     costs = np.array([[0 if one is other else align(one, other)[0] for other in takes]
                       for one in takes])  # fmt: skip
-    lengths = np.log([np.ptp(take.times[take.sign]) + 0.1 for take in takes])
+    # A short or still take aligns well with anything, so the reference must be of usual size.
+    sizes = np.log(np.array([[np.ptp(take.times[take.sign]), take.extent] for take in takes]) + 0.1)
+    unusual = np.abs(sizes - np.quantile(sizes, 0.6, axis=0)) @ [0.3, 0.7]
     faults = [1 - take.completeness + (take.two_handed != two_handed) for take in takes]
     strangeness = (costs + costs.T).sum(axis=1) / (2 * len(takes) - 2)
-    best = int(np.argmin(strangeness + faults + 0.3 * np.abs(lengths - np.median(lengths))))
+    best = int(np.argmin(strangeness + faults + unusual))
     order = np.argsort(costs[best], kind="stable")[:MOST_TAKES]
-    excess = np.maximum(costs[best, order] - costs[best, order[1]], 0)
+    runner_up = costs[best, order[1]]
+    order = order[costs[best, order] < WORST_ALIGNMENT]
+    excess = np.maximum(costs[best, order] - runner_up, 0)
     return takes[best], [takes[index] for index in order], np.exp(-excess / TOLERANCE)
 
 
 def _warp(reference: Take, take: Take) -> Floats:
     """The take's time at each frame of the reference's sign."""
+    if take is reference:
+        return take.times[take.sign]
     return smoothed(take.times[align(reference, take)[1]], 0.7)
+
+
+def _agreed_span(takes: Sequence[Take], moments: Floats, weights: Floats) -> slice:
+    """The reference's frames without the ends that most takes count as a rise or a return."""
+    spans = np.array([take.times[[take.first, take.last]] for take in takes])
+    inside = (moments >= spans[:, :1] - 0.03) & (moments <= spans[:, 1:] + 0.03)
+    agreed = np.flatnonzero(np.average(inside, axis=0, weights=weights) >= 0.5)
+    return slice(agreed[0], agreed[-1] + 1) if 2 * len(agreed) > inside.shape[1] else slice(None)
 
 
 def _mean_hand(joints: Floats, weights: Floats) -> Floats:
@@ -77,7 +104,7 @@ def _mean_hand(joints: Floats, weights: Floats) -> Floats:
     bones = bones_of(joints).reshape(*weights.shape, -1, 3)
     directions = unit(bones)
     shares = _shares(weights * _support(directions, weights))
-    mean_directions = unit(smoothed(np.einsum("ft,ftbx->fbx", shares, directions), 0.7))
+    mean_directions = unit(_lively_mean(directions, shares))
     lengths = smoothed(np.einsum("ft,ftb->fb", shares, np.linalg.norm(bones, axis=-1)), 1.5)
     fingers = (mean_directions * lengths[..., None]).reshape(-1, 5, 4, 3).cumsum(axis=2)
     hand = np.pad(fingers.reshape(-1, JOINTS - 1, 3), [(0, 0), (1, 0), (0, 0)])
@@ -106,7 +133,21 @@ def _mean_path(paths: Floats, shares: Floats) -> Floats:
     """Each take's steady offset is taken out, so that nothing jumps when one loses the hand."""
     mean = np.einsum("ft,ftx->fx", shares, paths)
     offsets = np.einsum("ft,ftx->tx", shares / shares.sum(axis=0), paths - mean[:, None])
-    return smoothed(np.einsum("ft,ftx->fx", shares, paths - offsets), 0.6)
+    return _lively_mean(paths - offsets, shares)
+
+
+def _lively_mean(values: Floats, shares: Floats) -> Floats:
+    """The smooth mean of (frames, takes, ...) values, with quick movements at their usual size.
+
+    Taps and twists are never quite in step, so a plain mean would flatten them.
+    """
+    values = smoothed(values, JITTER)
+    mean = np.einsum("ft,ft...->f...", shares, values)
+    slow = smoothed(mean, QUICK)
+    own_quick = (values - smoothed(values, QUICK)).reshape(*shares.shape, -1)
+    usual = (shares * np.linalg.norm(own_quick, axis=-1)).sum()
+    left = np.linalg.norm((mean - slow).reshape(len(mean), -1), axis=-1).sum()
+    return np.asarray(slow + np.clip(usual / (left + 1e-9), 1, MOST_GAIN) * (mean - slow))
 
 
 def _as_segment(joints: Floats, seconds: float, neck: float, two_handed: bool) -> Segment:

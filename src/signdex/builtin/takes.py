@@ -19,7 +19,7 @@ MARGIN = 0.25
 FILLED_TRUST = 0.08
 BLOCKS = np.array([0, 60, 69, 71, 75])
 """Where a hand's bones, handshape, place and movement begin in its features."""
-_BONE_WEIGHTS = np.float32(0.27) * np.float32([1, 1, 0.6])
+_BONE_WEIGHTS = np.array([0.27, 0.27, 0.16], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,12 @@ class Take:
         return slice(self.first, self.last + 1)
 
     @property
+    def extent(self) -> float:
+        """How far the dominant hand's wrist and fingertips range during the sign."""
+        points = self.joints[self.sign, 0, ::4, :2]
+        return float(np.linalg.norm(np.ptp(points, axis=0), axis=-1).mean())
+
+    @property
     def completeness(self) -> float:
         """How much of the time its signing hands were really seen."""
         return float(self.trust[self.sign, : 1 + self.two_handed].mean())
@@ -58,7 +64,7 @@ def make_take(segment: Segment, dominant: Side) -> Take:
     signing = raised(segment.track)[np.searchsorted(segment.track.times, near.times)]
     joints = motion.joints
     if dominant == "left":
-        joints = joints[:, ::-1] * np.float32([-1, 1, 1])
+        joints = joints[:, ::-1] * np.array([-1, 1, 1], np.float32)
         trust, signing = trust[:, ::-1], signing[:, ::-1]
     if segment.hands == 1:
         trust[:, 1] *= signing[:, 1]

@@ -12,15 +12,18 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.builtin.alignment import distance
-from signdex.builtin.sources import Source
+from signdex.builtin.sources import Source, indices_by_gloss
 
-ONE_SIGN = 2.15
-"""Groups of recordings whose mean `Comparison.gap` is less than this are one sign."""
+ONE_SIGN, DOUBT = 1.7, 0.55
+"""Two groups are one sign if their mean gap is under `ONE_SIGN + DOUBT / the smaller's size`.
+One odd recording may be only badly tracked, but several that agree are a variant."""
 EMBEDDING_SAY = 0.25
 """The most that embeddings can shrink a distance. An encoder that was trained on these very
 recordings puts a word's variants together, so the geometry must have the last word."""
-ALIKE_EMBEDDINGS = (0.2, 0.7)
-"""The cosines between which that say grows from nothing to all."""
+ALIKE_EMBEDDINGS = (0.15, 0.55)
+"""That say grows from nothing to all between these quantiles of the cosines within a gloss."""
+MARKED_APART = 0.25
+"""Added where WLASL numbers two recordings as different variants of one gloss."""
 ONE_RECORDING = 0.5
 """Takes nearer than this are two copies of one recording."""
 
@@ -31,6 +34,12 @@ class Comparison:
     def __init__(self, sources: Sequence[Source], embeddings: Floats) -> None:
         self.sources = sources
         self._embeddings = embeddings
+        cosines = [
+            embeddings[one] @ embeddings[other]
+            for members in indices_by_gloss(sources).values()
+            for one, other in combinations(members, 2)
+        ]
+        self._unlike, self._alike = np.quantile(cosines or [0], ALIKE_EMBEDDINGS).tolist()
         self._distances: dict[tuple[int, int], float] = {}
 
     def distance(self, one: int, other: int) -> float:
@@ -40,10 +49,11 @@ class Comparison:
         return self._distances[pair]
 
     def gap(self, one: int, other: int) -> float:
-        low, high = ALIKE_EMBEDDINGS
         cosine = float(self._embeddings[one] @ self._embeddings[other])
-        alike = min(max((cosine - low) / (high - low), 0), 1)
-        return self.distance(one, other) * (1 - EMBEDDING_SAY * alike)
+        alike = min(max((cosine - self._unlike) / (self._alike - self._unlike + 1e-6), 0), 1)
+        first, second = self.sources[one], self.sources[other]
+        marked = first.words[0] == second.words[0] and first.variant != second.variant
+        return self.distance(one, other) * (1 - EMBEDDING_SAY * alike) + MARKED_APART * marked
 
     def independent(self, members: Sequence[int]) -> list[int]:
         """`members` without second copies of a recording. The fullest copy is kept."""
@@ -79,11 +89,9 @@ class _Group:
 def find_variants(comparison: Comparison) -> list[Variant]:
     """In alphabetical order."""
     sources = comparison.sources
-    by_gloss: defaultdict[str, list[_Group]] = defaultdict(list)
-    for index, source in enumerate(sources):
-        by_gloss[source.words[0]].append(_Group((index,), frozenset(source.words)))
     by_word: defaultdict[str, list[_Group]] = defaultdict(list)
-    for singles in by_gloss.values():
+    for members in indices_by_gloss(sources).values():
+        singles = [_Group((member,), frozenset()) for member in members]
         for group in _joined(singles, comparison):
             words = frozenset(word for member in group.members for word in sources[member].words)
             for word in words:
@@ -103,12 +111,15 @@ def _joined(groups: Sequence[_Group], comparison: Comparison) -> list[_Group]:
     """Average-linkage clustering."""
     left = list(groups)
     while len(left) > 1:
-        gap, first, second = min(
-            (_mean_gap(left[first], left[second], comparison), first, second)
-            for first, second in combinations(range(len(left)), 2)
-        )
-        if gap >= ONE_SIGN:
+        pairs = [
+            (gap, first, second)
+            for (first, one), (second, other) in combinations(enumerate(left), 2)
+            if (gap := _mean_gap(one, other, comparison))
+            < ONE_SIGN + DOUBT / min(len(one.members), len(other.members))
+        ]
+        if not pairs:
             break
+        _, first, second = min(pairs)
         one, other = left[first], left.pop(second)
         left[first] = _Group(one.members + other.members, one.shared & other.shared)
     return left

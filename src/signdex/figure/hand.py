@@ -1,6 +1,7 @@
 """A filled hand, painted from its far parts to its near ones.
 
-The palm's side of the hand is pale and creased. Its back is darker, and has nails.
+The palm's side of the hand is pale and creased. Its back is darker, and has nails. A finger
+that is closed is in shadow, so that the open ones stand out even when they point at the camera.
 """
 
 from dataclasses import dataclass
@@ -12,10 +13,12 @@ from signdex.figure.shapes import OUTLINE, Colour, Pen, direction
 from signdex.matching.learned.encoder import unit
 from signdex.track import FINGERS, PALM, RIGHT
 
-THICKNESS = (0.245, 0.215, 0.215, 0.205, 0.185)
+THICKNESS = (0.26, 0.228, 0.228, 0.215, 0.195)
 """Of each finger from the thumb on, in palm lengths."""
 EDGE_ON = 0.3
 """A surface that faces the camera by less than this cosine is seen from the side."""
+CLOSED = 0.66
+"""A finger is closed if its tip is nearer the wrist than this share of its full reach."""
 _BONES = np.array(FINGERS)[:, 1:]
 
 
@@ -28,6 +31,7 @@ class Hand:
     pointing: complex
     facing: float
     """1 if the palm faces the camera, and -1 if the back does."""
+    closed: list[bool]
     pads_facing: list[list[float]]
     depths: list[list[float]]
     before_palm: list[list[bool]]
@@ -39,12 +43,16 @@ def pose_hands(joints: Floats, side: int) -> list[Hand]:
     index, middle, little = (joints[:, knuckle] - joints[:, 0] for knuckle in (5, 9, 17))
     along = unit(index + middle + little)
     normal = chirality * unit(np.cross(index, little))
-    sizes = np.linalg.norm([index, middle, little, index - little], axis=-1).sum(axis=0) / 3.45
-    # The model's depths are too rough for a palm's length to be steady from frame to frame.
+    lengths = np.linalg.norm([index, middle, little], axis=-1).mean(axis=0)
+    # Depths are understated, so a palm that points at the camera is sized by its breadth.
+    sizes = np.maximum(1.05 * lengths, 1.6 * np.linalg.norm(index - little, axis=-1))
     sizes = (sizes + 2 * np.median(sizes)) / 3
 
     chains = joints[:, _BONES]
     bones, middles = unit(np.diff(chains, axis=2)), (chains[:, :, 1:] + chains[:, :, :-1]) / 2
+    reach = np.linalg.norm(chains[:, :, -1] - joints[:, :1], axis=-1)
+    closed = reach < CLOSED * np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).sum(-1)
+    closed[:, 0] = False
     pads = np.cross(np.cross(along, normal)[:, None, None], bones)
     across = unit(little - index)[:, None]
     pads[:, 0] = unit(across + 0.7 * normal[:, None] - 0.3 * along[:, None])
@@ -56,7 +64,7 @@ def pose_hands(joints: Floats, side: int) -> list[Hand]:
     edge_on = (np.abs(facing) < EDGE_ON)[:, None, None]
     before = np.where(edge_on, offsets[..., 2] < 0, heights * facing[:, None, None] > 0)
     depths = middles[..., 2] - 1e-4 * facing[:, None, None] * np.arange(3)
-    columns = (_flat(joints), sizes, _flat(along), facing, -pads[..., 2], depths, before)
+    columns = (_flat(joints), sizes, _flat(along), facing, closed, -pads[..., 2], depths, before)
     return [Hand(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
@@ -71,7 +79,7 @@ def draw_hand(pen: Pen, hand: Hand) -> None:
         _draw_piece(pen, hand, finger, bones)
     _draw_palm(pen, hand)
     for *_, finger, bones in pieces[:behind]:
-        if bones[0] == 0:
+        if bones[0] == 0 and not hand.closed[finger]:
             _join_to_palm(pen, hand, finger)
     for *_, finger, bones in pieces[behind:]:
         _draw_piece(pen, hand, finger, bones)
@@ -94,6 +102,8 @@ def _draw_piece(pen: Pen, hand: Hand, finger: int, bones: range) -> None:
     points = [hand.points[joint] for joint in FINGERS[finger][bones.start + 1 : bones.stop + 2]]
     width = THICKNESS[finger] * hand.size - OUTLINE / 2
     colour = _skin(sum(hand.pads_facing[finger][bone] for bone in bones) / len(bones))
+    if hand.closed[finger]:
+        colour = Colour.CLOSED_FINGER
     pen.line(Colour.INK, width + 2 * OUTLINE, points)
     root = points[0]
     if bones.start == 0 or finger == 0:
@@ -102,7 +112,7 @@ def _draw_piece(pen: Pen, hand: Hand, finger: int, bones: range) -> None:
         if (inward * (points[1] - root).conjugate()).real < 0:
             root += direction(inward) * 3 * OUTLINE
     pen.line(colour, width, [root, *points])
-    if bones.stop == 3 and hand.pads_facing[finger][2] < -EDGE_ON:
+    if bones.stop == 3 and hand.pads_facing[finger][2] < -EDGE_ON and not hand.closed[finger]:
         pen.line(Colour.NAIL, 0.55 * width, [points[-1], (3 * points[-1] + points[-2]) / 4])
 
 

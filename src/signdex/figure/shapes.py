@@ -43,13 +43,14 @@ class Colour(IntEnum):
     PALM = 10
     CREASE = 11
     NAIL = 12
-    TRAIL = 13
-    OTHER_TRAIL = 14
+    CLOSED_FINGER = 13
+    TRAIL = 14
+    OTHER_TRAIL = 15
 
 
 PALETTE = [
     "#eef2f5", "#33221a", "#27506b", "#356a8a", "#183548", "#d9dde3", "#76808f", "#4a5261",
-    "#e59a55", "#f2b97e", "#ffdcb4", "#d49a68", "#fff4ea", "#e5484d", "#12a594",
+    "#eaa25e", "#f2b97e", "#ffdcb4", "#d49a68", "#fff4ea", "#c67c3e", "#e5484d", "#12a594",
 ]  # fmt: skip
 
 

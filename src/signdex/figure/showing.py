@@ -55,7 +55,7 @@ def signs_called(dictionary: Dictionary, word: str) -> list[Sign]:
         if named:
             return sorted(named, key=lambda s: (spelling(s.gloss) != spelling(word), -s.examples))
     words = {known for sign in signs for known in (sign.gloss, *sign.also)}
-    near = get_close_matches(word.casefold(), words, 5, 0.7) or [
+    near = get_close_matches(word.casefold(), words, 5, 0.65) or [
         sign.gloss for sign in dictionary.find(word)[:5] if word
     ]
     remedy = "`signdex list` shows them all."
