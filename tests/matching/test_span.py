@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from signdex.errors import InputError
 from signdex.matching.span import find_bouts, find_segment, raised
-from signdex.track import LEFT, RIGHT, Span, Track
+from signdex.track import FACES_PER_SHOULDER_WIDTH, LEFT, RIGHT, Span, Track
 from tests.synthetic import Signer, path_only, sentence, sign_hands
 
 GONE = (np.nan, np.nan)
@@ -28,14 +28,15 @@ def from_rest(rest, place=(-0.7, 0.6), wait=0.5):
 
 
 def moving(right, left=((0, GONE),), **known):
-    """Hands that go straight between (time, place) waypoints, in face sizes from the nose."""
+    """Hands that go straight between (time, place) waypoints, with shoulders 1.45 apart."""
     times = np.arange(round(right[-1][0] * 30) + 1) / 30
     centres = np.empty((len(times), 2, 2))
     for side, waypoints in enumerate((right, left)):
         moments, places = zip(*waypoints, strict=True)
         for axis, values in enumerate(np.transpose(places)):
             centres[:, side, axis] = 100 * np.interp(times, moments, values)
-    return Track.build(times, centres=centres, **({"nose": (0, 0), "face_size": 100} | known))
+    face = {"nose": (0, 0), "face_size": 145 / FACES_PER_SHOULDER_WIDTH}
+    return Track.build(times, centres=centres, **(face | known))
 
 
 def assert_span(found, start, end):

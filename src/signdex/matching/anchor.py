@@ -7,10 +7,10 @@ import numpy as np
 from signdex.arrays import Floats
 from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
 
-NOSE_ABOVE_SHOULDERS = 0.85
-"""In face sizes, for when only the shoulders are known."""
-PALMS_PER_FACE = 2.65
-REACH_IN_FACES = 2.5
+# A typical signer's proportions, in shoulder widths.
+NOSE_ABOVE_SHOULDERS = 0.6
+PALM_LENGTH = 0.26
+REACH = 1.8
 """About the farthest that a signer's hands go from the face, which is usually at rest."""
 
 
@@ -40,10 +40,9 @@ def face_anchor(track: Track, time: float) -> Anchor | None:
     if not has_face(track):
         return None
     scale = face_scale(track)
-    centres = face_centres(track, scale)
     nearest = int(np.abs(track.times - time).argmin())
     size = float(track.face_size[nearest])
-    return Anchor(centres[nearest], size if size > 0 else scale)
+    return Anchor(face_centres(track, scale)[nearest], size if size > 0 else scale)
 
 
 def extent_anchor(points: Floats) -> Anchor:
@@ -54,23 +53,29 @@ def extent_anchor(points: Floats) -> Anchor:
 
 
 def face_centres(track: Track, scale: float) -> Floats:
-    """(frames, 2) The face's centre, bridged over lost frames. The Track must have a face."""
+    """(frames, 2) The centre of a face of size `scale`, bridged over lost frames."""
     centres = track.nose
     if not np.isfinite(centres).any():
-        centres = track.shoulders.mean(axis=1) - np.float32([0, NOSE_ABOVE_SHOULDERS * scale])
+        neck = NOSE_ABOVE_SHOULDERS * FACES_PER_SHOULDER_WIDTH * scale
+        centres = track.shoulders.mean(axis=1) - np.float32([0, neck])
     return bridged(track.times, centres)
 
 
 def face_scale(track: Track) -> float:
-    """One face size for a whole recording, estimated from the best evidence that it holds."""
-    if size := _typical(track.face_size):
-        return size
+    """One face size for a whole recording, estimated where the Track does not hold it."""
+    return _typical(track.face_size) or body_scale(track) / FACES_PER_SHOULDER_WIDTH
+
+
+def body_scale(track: Track) -> float:
+    """One shoulder width for a whole recording, from the best evidence that it holds."""
     if width := _typical(_length(track.shoulders[:, 0] - track.shoulders[:, 1])):
-        return width / FACES_PER_SHOULDER_WIDTH
+        return width
+    if size := _typical(track.face_size):
+        return size * FACES_PER_SHOULDER_WIDTH
     if palm := _typical(_length(track.joints[:, :, 9] - track.joints[:, :, 0])):
-        return palm * PALMS_PER_FACE
+        return palm / PALM_LENGTH
     if reach := _typical(_length(track.centres - track.nose[:, None]), share=0.95):
-        return reach / REACH_IN_FACES
+        return reach / REACH
     return extent_anchor(track.centres).scale if track.seen.any() else 1.0
 
 

@@ -1,4 +1,4 @@
-"""Whether a sign has one hand or two, and which is dominant. Lengths are in face sizes."""
+"""Whether a sign has one hand or two, and which is dominant. Lengths are in shoulder widths."""
 
 import numpy as np
 
@@ -11,10 +11,11 @@ SECOND_HAND_SHARE = 0.2
 """The share of a sign's frames in which a second hand must be raised."""
 TOGETHER_SHARE = 0.05
 """Less overlap than this is one hand that the tracker gave two names."""
-STILL_EXTENT = 0.35
-BASE_REACH = 1.0
+STILL_EXTENT = 0.24
+BASE_REACH = 0.7
 """A low, still hand is a base only if the other hand comes this near."""
-HEIGHT_WEIGHT = 0.8
+JITTER = 0.02
+HEIGHT_WEIGHT = 1.15
 RIGHT_HANDED_PRIOR = 0.25
 """Most signers are right-handed, and a symmetrical sign gives no evidence either way."""
 
@@ -38,5 +39,5 @@ def find_handedness(places: Floats, raised: Bools) -> tuple[Hands, Side]:
 
     # The dominant hand moves more, and is usually the upper one.
     spreads = np.array([np.hypot(*places[raised[:, side], side].std(axis=0)) for side in (0, 1)])
-    evidence = np.log(spreads + 0.03) - HEIGHT_WEIGHT * depths
+    evidence = np.log(spreads + JITTER) - HEIGHT_WEIGHT * depths
     return 2, "left" if evidence[LEFT] > evidence[RIGHT] + RIGHT_HANDED_PRIOR else "right"

@@ -1,6 +1,6 @@
 """Tells hands that are signing from hands at rest.
 
-Lengths are in face sizes, and a hand's depth is how far it is below the centre of the face.
+Lengths are in shoulder widths, and a hand's depth is how far it is below the centre of the face.
 """
 
 from dataclasses import dataclass
@@ -8,22 +8,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from signdex.arrays import Bools, Floats
-from signdex.matching.anchor import extent_anchor, face_centres, face_scale, has_face
+from signdex.matching.anchor import body_scale, extent_anchor, face_centres, face_scale, has_face
 from signdex.track import Track
 
-CHEST = 1.75
+CHEST = 1.2
 """Hands rest no higher than this, even when clasped or on a desk."""
-WAIST = 2.6
+WAIST = 1.8
 """Below this a hand is at rest, unless the whole sign is made there."""
-LAP = 3.0
-LIFT = 0.35
+LAP = 2.1
+LIFT = 0.24
 """How far above its resting place a hand has left it."""
 EDGE = 0.15
 """The seconds at each end of a recording that show where the hands rest."""
 BRIEFEST_SIGN = 0.12
-LOW_SIGN_REACH = 0.25
+LOW_SIGN_REACH = 0.17
 """How far from its usual place a hand must go, to be signing without rising."""
-GUESSED_REACH = 2.5
+GUESSED_REACH = 1.7
 """From the lap to the top of a typical sign, for when no face gives the scale."""
 
 
@@ -34,7 +34,7 @@ class Posture:
     places: Floats
     """(frames, side, 2) Relative to the face, or to a guess at it."""
     scale: float
-    """The Track's units in one face size."""
+    """The Track's units in one shoulder width."""
     raised: Bools
     """(frames, side)"""
     rests: bool = True
@@ -44,8 +44,8 @@ class Posture:
 def find_posture(track: Track) -> Posture:
     """The posture of a Track in which a hand is seen."""
     if has_face(track):
-        scale = face_scale(track)
-        places = (track.centres - face_centres(track, scale)[:, None]) / scale
+        scale = body_scale(track)
+        places = (track.centres - face_centres(track, face_scale(track))[:, None]) / scale
     else:
         origin, extent = extent_anchor(track.centres)
         scale = extent / GUESSED_REACH

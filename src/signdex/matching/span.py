@@ -1,7 +1,7 @@
 """What the search paper asks its user to mark: a sign's start and end, and its hands.
 
 Stored videos are cut by these spans, so every rule errs toward keeping too much. Lengths are in
-face sizes and times in seconds.
+shoulder widths and times in seconds.
 """
 
 import math
@@ -20,16 +20,18 @@ PAUSE = 0.4
 """A longer rest separates two bouts of signing."""
 LONGEST_LOSS = 1.5
 """A hand that vanishes in mid-air for no longer than this was lost, not lowered."""
-MID_AIR = 1.3
+MID_AIR = 0.9
 """The depth below the face's centre above which a hand is surely not on its way out of view."""
-TRAVEL_SPEED = 1.5
+CHIN = 0.5
+"""No rise starts above this depth."""
+TRAVEL_SPEED = 1.0
 """The least vertical speed of a rise or a return."""
 RISE_ENDS, RETURN_BEGINS = 0.5, 0.25
 """At these shares of the movement's top speed."""
 LONGEST_TRAVEL = 0.7
 SHORTEST_SPAN = 0.35
 LONGEST_HOLD = 0.5
-HOLD_RADIUS = 0.1
+HOLD_RADIUS = 0.07
 
 NO_HAND = "no hand was found; record the sign with the hands in view and in good light"
 GLIMPSE = "a hand was only glimpsed; record the whole sign with the hands in view"
@@ -131,7 +133,7 @@ def _bouts(track: Track, posture: Posture) -> list[Ints]:
 
 def _weight(times: Floats, places: Floats) -> float:
     """Signs last longer and go higher than fidgets do."""
-    lift = np.clip(WAIST - _heights(places), 0.2, 1.2).mean()
+    lift = np.clip(WAIST - _heights(places), 0.15, 0.8).mean()
     return float(lift * (times[-1] - times[0]))
 
 
@@ -175,7 +177,7 @@ def _arrival(times: Floats, depths: Floats, share: float) -> int:
     speeds = -np.diff(depths) / np.diff(times)
     elapsed = times[:-1] - times[0]
     top = int(speeds[elapsed <= 0.1].argmax())
-    if speeds[top] < TRAVEL_SPEED or depths[0] < 0.7:
+    if speeds[top] < TRAVEL_SPEED or depths[0] < CHIN:
         return 0
     slowed = (speeds < share * np.maximum.accumulate(speeds)) | (elapsed >= LONGEST_TRAVEL)
     return top + int(np.append(slowed[top:], True).argmax())
