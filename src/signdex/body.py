@@ -29,8 +29,8 @@ WRISTS = _pair("{}_WRIST")
 PINKIES = _pair("{}_PINKY")
 INDEXES = _pair("{}_INDEX")
 
-FACES_PER_EAR_WIDTH = 1.65
-FACES_PER_EYE_TO_MOUTH = 3.6
+FACES_PER_EAR_WIDTH = 1.95
+FACES_PER_EYE_TO_MOUTH = 3.85
 
 
 def face_size(body: Floats) -> Floats:

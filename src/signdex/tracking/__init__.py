@@ -1,7 +1,13 @@
 """Frames to Track. Importing this loads no model and no video library."""
 
 from signdex.tracking.options import Person, TrackingOptions
-from signdex.tracking.running import make_tracker, track_frames, track_video, tracked_frames
+from signdex.tracking.running import (
+    find_people,
+    make_tracker,
+    track_frames,
+    track_video,
+    tracked_frames,
+)
 from signdex.tracking.tracker import Box, Hand, Observation, Tracker
 
 __all__ = [
@@ -11,6 +17,7 @@ __all__ = [
     "Person",
     "Tracker",
     "TrackingOptions",
+    "find_people",
     "make_tracker",
     "track_frames",
     "track_video",

@@ -13,3 +13,6 @@ class TrackingOptions:
     person: Person = None
     every_frame: bool = False
     """Measure everything on every frame, where a look-up needs only some of the frames."""
+
+
+DEFAULTS = TrackingOptions()

@@ -9,18 +9,20 @@ import numpy as np
 
 from signdex.errors import InputError, SigndexError
 from signdex.track import Span, Track
-from signdex.tracking.options import TrackingOptions
-from signdex.tracking.tracker import Tracker
+from signdex.tracking.options import DEFAULTS, TrackingOptions
+from signdex.tracking.tracker import Box, Tracker
 from signdex.video import Frame, read_frames
 
-TRACKERS = {"neural": ("signdex.tracking.neural.tracker", "NeuralTracker")}
+TRACKERS = {
+    "neural": ("signdex.tracking.neural.tracker", "NeuralTracker"),
+    "skin": ("signdex.tracking.skin.tracker", "SkinTracker"),
+}
 RATE = 15
 """Frames a second that a look-up needs."""
 MAX_SIDE = 1920
-_DEFAULTS = TrackingOptions()
 
 
-def make_tracker(options: TrackingOptions = _DEFAULTS) -> Tracker:
+def make_tracker(options: TrackingOptions = DEFAULTS) -> Tracker:
     if options.tracker not in TRACKERS:
         raise SigndexError(
             f"No tracker is called {options.tracker!r}. Use {' or '.join(TRACKERS)}."
@@ -32,7 +34,7 @@ def make_tracker(options: TrackingOptions = _DEFAULTS) -> Tracker:
 
 def tracked_frames(
     path: str | Path,
-    options: TrackingOptions = _DEFAULTS,
+    options: TrackingOptions = DEFAULTS,
     span: Span | None = None,
     warn: Callable[[str], object] = lambda message: None,
 ) -> Iterator[Frame]:
@@ -42,7 +44,7 @@ def tracked_frames(
 
 
 def track_frames(
-    frames: Callable[[], Iterable[Frame]], options: TrackingOptions = _DEFAULTS
+    frames: Callable[[], Iterable[Frame]], options: TrackingOptions = DEFAULTS
 ) -> Track:
     """Track the frames, and again if only their end showed that the signer was someone else."""
     first = _run(frames(), options)
@@ -54,7 +56,7 @@ def track_frames(
 
 
 def track_video(
-    path: str | Path, options: TrackingOptions = _DEFAULTS, span: Span | None = None
+    path: str | Path, options: TrackingOptions = DEFAULTS, span: Span | None = None
 ) -> Track:
     """The Track of one signer in a video, or in `span` of it. Times stay those of the video."""
     warnings: set[str] = set()
@@ -66,6 +68,13 @@ def track_video(
             "hands, upright and in good light."
         )
     return replace(track, warnings=(*warnings, *track.warnings))
+
+
+def find_people(frame: Frame) -> list[Box]:
+    """A box around the head and chest of everyone in a frame, from left to right."""
+    from signdex.tracking.neural.people import boxes_of_people
+
+    return boxes_of_people(frame)
 
 
 def _run(frames: Iterable[Frame], options: TrackingOptions) -> Tracker:

@@ -87,7 +87,7 @@ class Tracker(ABC):
             if (values := _stacked([getattr(row, name) for row in rows])) is not None:
                 known[name] = _interpolated(times, values, held)
         for part, name in HAND_FIELDS.items():
-            parts = [hand and getattr(hand, part) for row in rows for hand in row.hands]
+            parts = [getattr(hand, part, None) for row in rows for hand in row.hands]
             if (values := _stacked(parts)) is not None:
                 known[name] = values.reshape(len(rows), 2, *values.shape[1:])
         return Track.build(times, **known)

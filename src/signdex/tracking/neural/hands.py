@@ -68,9 +68,12 @@ def from_arm(networks: Networks, frame: Frame, body: Body, side: int) -> Crop | 
 
 def same_hand(a: Sighting, b: Sighting) -> bool:
     """Whether two sightings are of one hand. Hands that touch still differ joint by joint."""
-    apart = np.linalg.norm(a.joints[:, :2] - b.joints[:, :2], axis=1).mean()
-    clearly_a_pair = a.rightness * b.rightness < -0.5
-    return bool(apart < (0.09 if clearly_a_pair else 0.17) * max(a.crop.size, b.crop.size))
+    small, large = sorted((a, b), key=lambda sighting: sighting.crop.size)
+    apart = np.linalg.norm(a.joints[:, :2] - b.joints[:, :2], axis=1).mean() / large.crop.size
+    if small.crop.size < 0.55 * large.crop.size and small.score < 0.97:
+        return bool(apart < 0.4)  # a thumb or a finger, taken for a whole hand
+    # The more surely they are a left and a right hand, the closer they may be.
+    return bool(apart < np.interp(a.rightness * b.rightness, [-0.6, 0.6], [0.09, 0.25]))
 
 
 def from_wrists(body: Body, sighting: Sighting) -> Floats:

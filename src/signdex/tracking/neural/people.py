@@ -13,6 +13,7 @@ from signdex.body import INDEXES
 from signdex.tracking.neural.crops import Crop, distance, tiles
 from signdex.tracking.neural.networks import Body, Networks
 from signdex.tracking.options import Person
+from signdex.tracking.tracker import Box
 from signdex.video import Frame
 
 SCAN_ALONE, SCAN_IN_COMPANY, SCAN_WHEN_LOST, SCAN_CLOSELY = 1.5, 0.4, 0.2, 2.0
@@ -27,7 +28,7 @@ ALIKE = 0.45
 
 def is_raised(body: Body, point: Floats) -> bool:
     """Whether a point is in the signing space, above where hands hang or rest."""
-    return bool(point[1] < body.shoulders[:, 1].mean() + 1.3 * body.size)
+    return bool(point[1] < body.shoulders[:, 1].mean() + 1.2 * body.size)
 
 
 class Someone:
@@ -122,11 +123,11 @@ class People:
             for body in expected
             if 12 * body.size < views[0].size and body not in known
         ]
-        bodies = find_bodies(self._networks, frame, views, known)
+        bodies = _find_bodies(self._networks, frame, views, known)
         wanting = not self.in_view and (not bodies or self._choice in ("left", "right"))
         if closely or (wanting and frame.time - self._scanned_closely >= SCAN_CLOSELY):
             self._scanned_closely = frame.time
-            bodies += find_bodies(self._networks, frame, close_views(frame), known + bodies)
+            bodies += _find_bodies(self._networks, frame, _close_views(frame), known + bodies)
         if self.signer is None:
             self._choose(frame, bodies)
         elif bodies:
@@ -192,16 +193,24 @@ class People:
         other.note_hands((side, point[:2]) for side, point in fingers if point[3] > 0.7)
 
 
-def close_views(frame: Frame) -> list[Crop]:
+def boxes_of_people(frame: Frame) -> list[Box]:
+    """A box around the head and chest of everyone in a frame, from left to right."""
+    bodies = _find_bodies(Networks(), frame, [Crop.whole(frame), *_close_views(frame)])
+    corners = [np.tile(body.nose, 2) + body.size * np.array([-1, -0.7, 1, 2]) for body in bodies]
+    return sorted(tuple(box.clip(0, frame.picture * 2).tolist()) for box in corners)
+
+
+def _close_views(frame: Frame) -> list[Crop]:
     """Tiles in which even a small inset of a signer is large enough to be found."""
     return tiles(frame, min(frame.picture)) + tiles(frame, min(frame.picture) / 2)
 
 
-def find_bodies(
+def _find_bodies(
     networks: Networks, frame: Frame, views: list[Crop], known: Iterable[Body] = ()
 ) -> list[Body]:
     """The people in `views` who are not `known`: faces that the body model confirms."""
-    known, found = list(known), []
+    known = list(known)
+    found: list[Body] = []
 
     def is_new(point: Floats) -> bool:
         return all(distance(point, body.nose) > 0.7 * body.size for body in known + found)

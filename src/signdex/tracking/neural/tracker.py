@@ -20,7 +20,7 @@ from signdex.tracking.neural.hands import (
     same_hand,
 )
 from signdex.tracking.neural.networks import Body, Networks, Sighting
-from signdex.tracking.neural.people import People, close_views, find_bodies, is_raised
+from signdex.tracking.neural.people import People, is_raised
 from signdex.tracking.options import Person, TrackingOptions
 from signdex.tracking.tracker import Box, Hand, Observation, Tracker
 from signdex.video import Frame
@@ -51,7 +51,8 @@ class NeuralTracker(Tracker):
     def observe(self, frame: Frame) -> Observation:
         self._frame = frame
         followed = [self._follow(frame, side) for side in (RIGHT, LEFT)]
-        if followed[RIGHT] and followed[LEFT] and same_hand(followed[RIGHT], followed[LEFT]):
+        first, second = followed
+        if first and second and same_hand(first, second):
             followed = self._assign(frame, followed, None)
         measured = self._needs_body(frame, followed)
         if measured:
@@ -61,7 +62,7 @@ class NeuralTracker(Tracker):
             if hand:
                 self._trails[side] = Trail.extend(self._trails[side], frame, hand)
 
-        right, left = (hand and Hand.from_joints(hand.joints) for hand in self._hands)
+        right, left = (Hand.from_joints(hand.joints) if hand else None for hand in self._hands)
         body, signer = self._body, self._people.signer
         if not (body and signer):
             return Observation(frame.time, (right, left))
@@ -82,7 +83,7 @@ class NeuralTracker(Tracker):
             found = found or self._hand_in(frame, area, 0.6 if trail else 0.33)
             if found:
                 trail = Trail.extend(trail, frame, found)
-            yield found and Hand.from_joints(found.joints)
+            yield Hand.from_joints(found.joints) if found else None
 
     def warnings(self) -> tuple[str, ...]:
         if self.options.person is None and any(other.signs for other in self._people.others):
@@ -220,10 +221,3 @@ class NeuralTracker(Tracker):
                     found, key=lambda h: h.score - distance(h.centre, area.centre) / area.size
                 )
         return None
-
-
-def find_people(frame: Frame) -> list[Box]:
-    """A box around the head and chest of everyone in a frame, from left to right."""
-    bodies = find_bodies(Networks(), frame, [Crop.whole(frame), *close_views(frame)])
-    corners = [np.tile(body.nose, 2) + body.size * np.array([-1, -0.7, 1, 2]) for body in bodies]
-    return sorted(tuple(box.clip(0, frame.picture * 2).tolist()) for box in corners)
