@@ -67,7 +67,7 @@ def select_examples(
             WHERE {where} ORDER BY examples.id""",
         values,
     )
-    cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+    cursor.row_factory = sqlite3.Row
     return [_example(row, folder) for row in cursor]
 
 

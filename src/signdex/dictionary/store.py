@@ -105,8 +105,9 @@ class Dictionary:
         return [sign for _, sign in sorted(ranked, key=lambda pair: pair[0])]
 
     def named(self, gloss: str, variant: str | None = None) -> Sign:
-        """The one sign of this name. The variant may be left out where there is only one."""
+        """The one sign of this gloss or label. A variant is needed only if there are several."""
         signs = [sign for sign in self.signs() if sign.gloss == tidy(gloss)]
+        signs = signs or [sign for sign in self.signs() if sign.label == tidy(gloss)]
         chosen = [sign for sign in signs if variant is None or sign.variant == tidy(variant)]
         if len(chosen) == 1:
             return chosen[0]
@@ -119,13 +120,13 @@ class Dictionary:
 
     def examples_of(self, sign: int | None = None) -> list[Example]:
         """The examples of one sign, or of all, oldest first."""
-        condition = ("1", []) if sign is None else ("sign = ?", [int(sign)])
+        condition = ("1", []) if sign is None else (f"sign {AMONG}", [id_list([sign])])
         with self.database.reading() as db:
             return select_examples(db, self.folder, *condition)
 
     def example(self, example: int) -> Example | None:
         with self.database.reading() as db:
-            found = select_examples(db, self.folder, "examples.id = ?", [int(example)])
+            found = select_examples(db, self.folder, f"examples.id {AMONG}", [id_list([example])])
         return found[0] if found else None
 
     def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:

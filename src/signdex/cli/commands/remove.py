@@ -8,13 +8,15 @@ from signdex.cli import options, output
 from signdex.errors import SigndexError
 from signdex.messages import count
 
+_WHERE_TO_LOOK = "`signdex list --examples` shows them all."
+
 
 @click.command("remove")
 @click.argument("glosses", nargs=-1, metavar="[GLOSS]...")
 @options.own_dictionary
 @options.variant
 @click.option(
-    "--example", "examples", type=click.IntRange(1, 2**63 - 1), multiple=True, metavar="ID",
+    "--example", "examples", type=int, multiple=True, metavar="ID",
     help="Remove one example, by its number in `signdex list --examples`.",
 )  # fmt: skip
 @click.option("--signer", metavar="NAME", help="Remove every example of this signer.")
@@ -30,7 +32,6 @@ def command(
     Their videos, tracks and caches are erased for good. The files that they were added from stay.
     """
     from signdex.dictionary import Dictionary
-    from signdex.dictionary.records import tidy
 
     if bool(glosses) + bool(examples) + bool(signer) != 1:
         raise click.UsageError("Give either GLOSS, or --example, or --signer.")
@@ -53,7 +54,4 @@ def command(
                 f"Removed {count(removal.examples, 'example')} and {count(removal.signs, 'sign')}."
             )
         elif signer:
-            failures.add(None, f"no example has the signer {tidy(signer)!r}. {_WHERE_TO_LOOK}")
-
-
-_WHERE_TO_LOOK = "`signdex list --examples` shows them all."
+            failures.add(None, f"no example has the signer {signer!r}. {_WHERE_TO_LOOK}")
