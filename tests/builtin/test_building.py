@@ -8,13 +8,12 @@ import pytest
 from signdex.builtin import alignment, building
 from signdex.builtin.building import build_dictionary
 from signdex.builtin.consensus import find_consensus
-from signdex.builtin.sources import find_sources, retracked
+from signdex.builtin.sources import find_sources
 from signdex.builtin.takes import bones_of, make_take
 from signdex.builtin.variants import Comparison, find_variants
 from signdex.dictionary import Dictionary
 from signdex.errors import SigndexError
 from signdex.figure.showing import motion_of
-from signdex.formats.pose import write_pose
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.track import Track
 from signdex.training.wlasl import Clip
@@ -23,7 +22,7 @@ from tests.synthetic import Signer, as_signer, sign_segment, sign_track
 
 def clip(gloss, sign, signer, also="", track=None):
     name = f"{gloss}-{sign}-{as_signer(signer).seed}"
-    row = {"clip": name, "gloss": gloss, "variant": "0", "also": also, "signer": "",
+    row = {"clip": name, "gloss": gloss, "variant": "0", "also": also, "signer": name,
            "url": f"https://example.org/{name}"}  # fmt: skip
     return Clip(row, track or sign_track(sign, signer))
 
@@ -173,18 +172,7 @@ def test_a_users_dictionary_is_never_replaced(sources, tmp_path):
         build_dictionary(sources, shipped_encoder(), tmp_path)
 
 
-def test_a_videos_own_track_replaces_its_row_or_is_added(tmp_path):
-    rows = "file,gloss,signer,clip\na.mp4,a,,a-0-1\nb.mp4,b,,\nc.mp4,c,,c-2-1\n"
-    (tmp_path / "videos.csv").write_text(rows)
-    tracks = {name: sign_track(0, Signer(wait=wait)) for name, wait in (("a", 1), ("b", 2))}
-    for name, track in tracks.items():
-        write_pose(track, tmp_path / f"{name}.pose")
-    clips = [clip("a", 0, 1, also="one"), clip("c", 2, 1)]
-    assert [
-        (one.row["gloss"], one.row["also"], len(one.track))
-        for one in retracked(clips, tmp_path, tmp_path)
-    ] == [
-        ("a", "one", len(tracks["a"])),
-        ("c", "", len(clips[1].track)),
-        ("b", "", len(tracks["b"])),
-    ]
+def test_clips_with_one_link_are_one_recording_with_all_their_words():
+    phone = clip("phone", 0, 1, also="call")
+    (source,) = find_sources([phone, Clip(phone.row | {"gloss": "telephone"}, phone.track)])
+    assert source.words == ("phone", "call", "telephone")

@@ -6,40 +6,31 @@ import click
 
 from signdex.builtin.building import build_dictionary
 from signdex.builtin.samples import write_samples
-from signdex.builtin.sources import find_sources, retracked
+from signdex.builtin.sources import find_sources
 from signdex.cli import output
+from signdex.cli.options import FOLDER
 from signdex.dictionary.store import BUILT_IN
 from signdex.errors import SigndexError
 from signdex.matching.learned import load_encoder, shipped_encoder
 from signdex.messages import explain
 from signdex.training.wlasl import load_wlasl
 
-EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
-
 
 @click.command()
-@click.argument("wlasl", type=EXISTING_FOLDER)
+@click.argument("wlasl", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
     "--encoder", type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The encoder that will search it.  [default: the shipped one]",
-)  # fmt: skip
-@click.option(
-    "--poses", type=EXISTING_FOLDER,
-    help="What `signdex track` wrote from WLASL's videos, to use in place of their landmarks.",
 )  # fmt: skip
 @click.option(
     "-o", "--output", "folder", type=FOLDER, default=BUILT_IN,
     help="The dictionary's folder.  [default: inside the package]",
 )  # fmt: skip
 @click.option("--examples", type=FOLDER, help="Also write the example queries to this folder.")
-def main(
-    wlasl: Path, encoder: Path | None, poses: Path | None, folder: Path, examples: Path | None
-) -> None:
+def main(wlasl: Path, encoder: Path | None, folder: Path, examples: Path | None) -> None:
     """Fit the built-in dictionary to WLASL, a folder with clips.csv and hands.npz."""
     try:
-        clips = load_wlasl(wlasl)
-        sources = find_sources(retracked(clips, wlasl, poses) if poses else clips)
+        sources = find_sources(load_wlasl(wlasl))
         made = build_dictionary(
             sources, load_encoder(encoder) if encoder else shipped_encoder(), folder
         )

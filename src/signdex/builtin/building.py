@@ -63,9 +63,8 @@ def build_dictionary(sources: Sequence[Source], encoder: Encoder, folder: Path) 
                         None if place else motion,
                         descriptions={encoder.key: descriptions[member]},
                     )
-                links = dict.fromkeys(sources[member].link for member in variant.members)
-                best_links = [link for link in links if link][:MOST_LINKS]
-                writer.set_sign(variant.gloss, variant.name, also=variant.also, links=best_links)
+                links = [sources[member].link for member in variant.members[:MOST_LINKS]]
+                writer.set_sign(variant.gloss, variant.name, also=variant.also, links=links)
         content = _compacted(Path(scratch, FILE_NAME))
     if len(content) > MOST_BYTES:
         raise SigndexError(

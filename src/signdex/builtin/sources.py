@@ -4,16 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from signdex.builtin.alignment import distance
 from signdex.builtin.takes import Take, make_take
 from signdex.errors import InputError
-from signdex.formats.lists import read_list
-from signdex.formats.pose import read_pose
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
-from signdex.track import SIDES, Side, Track
+from signdex.track import SIDES, Side
 from signdex.training.wlasl import Clip
 
 CLEAR_HABIT = 4
@@ -33,35 +30,19 @@ class Source:
     take: Take
 
 
-def retracked(clips: Iterable[Clip], wlasl: Path, poses: Path) -> list[Clip]:
-    """`clips` with the Tracks that `signdex track` wrote to `poses` from WLASL's videos.
-
-    A video's Track takes the place of its row's, or is added if it has no row.
-    """
-    by_name = {clip.row["clip"]: clip for clip in clips}
-    for entry in read_list(wlasl / "videos.csv"):
-        path = poses / f"{entry.file.stem}.pose"
-        if not path.exists():
-            continue
-        name, track = entry.notes.get("clip") or path.name, read_pose(path)
-        if _sign_in(track):
-            row = {
-                "gloss": entry.gloss,
-                "variant": "0",
-                "also": "",
-                "signer": entry.signer,
-                "url": "",
-            }
-            by_name[name] = Clip(by_name[name].row if name in by_name else row, track)
-    return list(by_name.values())
-
-
 def find_sources(clips: Iterable[Clip]) -> list[Source]:
-    """The clips in which a sign is found."""
-    signed = [(clip.row, segment) for clip in clips if (segment := _sign_in(clip.track))]
+    """The recordings in which a sign is found. Clips with one link are one recording."""
+    words: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    found: dict[str, tuple[dict[str, str], Segment]] = {}
+    for clip in clips:
+        row = clip.row
+        words[row["url"]] |= dict.fromkeys([row["gloss"], *filter(None, row["also"].split(";"))])
+        with suppress(InputError):
+            found.setdefault(row["url"], (row, find_segment(clip.track)))
+    signed = list(found.values())
     habits: defaultdict[str, Counter[Side]] = defaultdict(Counter)
     for row, segment in signed:
-        if segment.hands == 1 and row["signer"]:
+        if segment.hands == 1:
             habits[row["signer"]][segment.dominant] += 1
     usual = {signer: _usual_hand(habit) for signer, habit in habits.items()}
     sources: list[Source] = []
@@ -71,8 +52,8 @@ def find_sources(clips: Iterable[Clip]) -> list[Source]:
         hand = usual.get(row["signer"]) or segment.dominant
         if segment.hands == 1 and hand != segment.dominant:
             doubted[len(sources)], hand = hand, segment.dominant
-        words = (row["gloss"], *filter(None, row["also"].split(";")))
-        sources.append(Source(words, row["variant"], row["url"], segment, make_take(segment, hand)))
+        link, take = row["url"], make_take(segment, hand)
+        sources.append(Source(tuple(words[link]), row["variant"], link, segment, take))
     peers = indices_by_gloss(sources)
     for index, hand in doubted.items():
         others = [sources[peer].take for peer in peers[sources[index].words[0]] if peer != index]
@@ -100,9 +81,3 @@ def _likelier_hand(source: Source, usual: Side, others: Sequence[Take]) -> Sourc
         (source, renamed),
         key=lambda one: min((distance(one.take, other) for other in others), default=0),
     )
-
-
-def _sign_in(track: Track) -> Segment | None:
-    with suppress(InputError):
-        return find_segment(track)
-    return None

@@ -59,12 +59,7 @@ class Comparison:
         """`members` without second copies of a recording. The fullest copy is kept."""
         kept: list[int] = []
         for member in sorted(members, key=lambda one: -self.sources[one].take.completeness):
-            link = self.sources[member].link
-            if not any(
-                (link and link == self.sources[one].link)
-                or self.distance(member, one) < ONE_RECORDING
-                for one in kept
-            ):
+            if all(self.distance(member, one) >= ONE_RECORDING for one in kept):
                 kept.append(member)
         return kept
 

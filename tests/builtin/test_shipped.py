@@ -1,0 +1,66 @@
+"""The dictionary and the examples that are shipped."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from signdex.builtin.building import MOST_BYTES
+from signdex.builtin.samples import SAMPLE_WORDS, sample_track
+from signdex.dictionary import Dictionary
+from signdex.formats.pose import read_pose
+from signdex.matching.learned import LearnedMatcher, shipped_encoder
+from signdex.matching.span import find_segment
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(scope="module")
+def dictionary():
+    return Dictionary.open()
+
+
+@pytest.fixture(scope="module")
+def search(dictionary):
+    examples = dictionary.examples()
+    matcher = LearnedMatcher(examples)
+
+    def words_of_best(track):
+        scores = matcher.score([find_segment(track)])
+        best = examples.entries[scores.similarity[0].argmax()]
+        return {best.gloss, *best.also} if scores.confident[0] else set()
+
+    return words_of_best
+
+
+def words_of(signs):
+    return {word for sign in signs for word in (sign.gloss, *sign.also)}
+
+
+def test_it_was_built_with_the_shipped_encoder(dictionary):
+    def rebuild(_):
+        pytest.fail("rebuild the built-in dictionary: see docs/built-in.md")
+
+    described, _ = dictionary.examples().described(shipped_encoder().key, rebuild)
+    assert len(described) == dictionary.about().examples
+
+
+def test_it_is_small_and_nearly_every_word_moves(dictionary):
+    assert sum(file.stat().st_size for file in dictionary.folder.iterdir()) <= MOST_BYTES
+    moving = dictionary.signs({one.sign for one in dictionary.examples_of() if one.span})
+    assert len(words_of(dictionary.signs())) == 2000
+    assert len(words_of(moving)) >= 0.95 * 2000
+    assert min(sign.examples for sign in moving) >= 2
+
+
+def test_its_words_are_wlasls(dictionary, data):
+    with (data / "wlasl/videos.csv").open(encoding="utf-8") as file:
+        assert words_of(dictionary.signs()) == {row["gloss"] for row in csv.DictReader(file)}
+
+
+@pytest.mark.parametrize("word", SAMPLE_WORDS)
+def test_each_example_is_synthesised_and_finds_its_word(search, word):
+    saved = read_pose(EXAMPLES / f"{word}.pose")
+    np.testing.assert_allclose(saved.joints, sample_track(word).joints, atol=0.05)
+    assert word in search(saved)
