@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from signdex.searching import Searcher as Searcher
     from signdex.searching import SearchResult as SearchResult
     from signdex.searching import search as search
+    from signdex.spotting.results import SpotResult as SpotResult
+    from signdex.spotting.transcribing import Transcriber as Transcriber
+    from signdex.spotting.transcribing import spot as spot
     from signdex.track import Track as Track
 
 _HOMES = {
@@ -32,11 +35,14 @@ _HOMES = {
     "Filing": "dictionary",
     "SearchResult": "searching",
     "Searcher": "searching",
+    "SpotResult": "spotting.results",
     "Track": "track",
+    "Transcriber": "spotting.transcribing",
     "add": "adding",
     "evaluate": "evaluation.lookup",
     "search": "searching",
     "show": "figure.showing",
+    "spot": "spotting.transcribing",
     "track_recording": "querying",
 }
 __all__ = ["InputError", "SigndexError"]

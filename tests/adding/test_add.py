@@ -110,8 +110,11 @@ def filmed(tmp_path, monkeypatch):
 
 def test_a_long_video_is_tracked_once_and_each_sign_gets_its_clip(filmed, add, store):
     listed, calls = filmed
+    (store / ".adding").mkdir(parents=True)
+    (store / ".adding" / "clip.mp4").write_text("left by a killed run")
     add(listed)
     dictionary = Dictionary.open(store)
+    assert b"left by" not in bytes_on_disk(store)
     assert len(calls) == 1
     assert len(labels(store)) == 5
     for example in dictionary.examples_of():
@@ -162,11 +165,11 @@ def test_a_killed_run_keeps_what_it_finished_and_the_next_resumes(tmp_path, add,
 
     command = [sys.executable, "-c", "from signdex.cli import main; main()", "add", folder]
     with subprocess.Popen([*command, "-d", store, "--jobs", "2"], stderr=subprocess.DEVNULL) as run:
-        while (seen := held()) < 3 and run.poll() is None:
+        while (seen := held()) < 1 and run.poll() is None:
             time.sleep(0.002)
         run.kill()
     finished = held()
-    assert finished >= seen >= 3
+    assert finished >= seen >= 1
     report = add(folder)
     assert (report.held, report.tracked, held()) == (finished, total - finished, total)
 

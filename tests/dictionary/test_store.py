@@ -9,7 +9,7 @@ import pytest
 
 import signdex
 from signdex import Dictionary, Filing, SigndexError
-from signdex.dictionary import Clip
+from signdex.dictionary import FITTED, Clip
 from signdex.dictionary.database import FILE_NAME, Database
 from signdex.matching.segment import Segment
 from tests.dictionaries import bytes_on_disk, labels, segment, small_dictionary
@@ -132,6 +132,8 @@ def test_removing_erases_every_byte_and_undo_brings_it_back(dictionary):
         example = writer.add_example(filing, segment(5), clip=Clip(b"secret-pixels", 0.5))
     dictionary.examples().described("k", lambda s: np.array(f"cache-{s.span.end:.3f}", "S12"))
     cached = f"cache-{segment(5).span.end:.3f}".encode()
+    (dictionary.folder / FITTED).mkdir()
+    (dictionary.folder / FITTED / "model").write_text("secret-model")
     before = dictionary.signs(), dictionary.example(example)
     track = sql(dictionary, "SELECT track FROM recordings ORDER BY id DESC")[0][0][100:140]
     copies = bytes_on_disk(dictionary.folder).count(cached)

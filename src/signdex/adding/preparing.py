@@ -29,6 +29,7 @@ class Job:
     parts: tuple[Part, ...]
     options: TrackingOptions
     keep_video: bool
+    scratch: Path
     track: bytes | None
     """Packed, if the recording has been tracked before."""
 
@@ -68,5 +69,6 @@ def _cut(job: Job, track: Track, start: float | None, end: float | None) -> Cut:
     segment = find_segment(track, start=start, end=end)
     clip, images = None, None
     if is_video(job.path) and job.keep_video:
-        clip, images = cut_clip(job.path, segment.span), cut_hand_images(job.path, segment)
+        clip = cut_clip(job.path, segment.span, job.scratch)
+        images = cut_hand_images(job.path, segment)
     return Cut(replace(segment, track=track.take(slice(0)), hand_images=images), clip)

@@ -1,5 +1,6 @@
 """`signdex.add`."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -19,6 +20,7 @@ from signdex.searching import Searcher
 from signdex.tracking import Person, TrackingOptions
 
 LOCK_NAME = ".adding.lock"
+SCRATCH_NAME = ".adding"
 
 PathName = str | PathLike[str]
 
@@ -60,11 +62,11 @@ def add(
     else:
         opened = dictionary if isinstance(dictionary, Dictionary) else Dictionary.create(dictionary)
         opened.sweep()  # also refuses a read-only dictionary before any work is done
-        with _only_adder(opened, report):
+        with _only_adder(opened, report), _scratch(opened) as scratch:
             found, plan = make_plan(opened)
             storing.refile(opened, found, plan)
             storing.tell_refiled(plan, report)
-            superseded = storing.Adder(opened, plan, options, keep_video, report).run(jobs)
+            superseded = storing.Adder(opened, plan, options, keep_video, scratch, report).run(jobs)
             # Last, since a new example may need the Track of one that goes.
             opened.remove(examples=[example.id for example in superseded + plan.withdrawn])
             _describe(opened, report)
@@ -110,6 +112,17 @@ def _only_adder(dictionary: Dictionary, report: AddReport) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def _scratch(dictionary: Dictionary) -> Iterator[Path]:
+    """For half-written clips. Inside the dictionary, the next run finds what a killed one left."""
+    folder = dictionary.folder.absolute() / SCRATCH_NAME
+    folder.mkdir(exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _describe(dictionary: Dictionary, report: AddReport) -> None:

@@ -1,10 +1,12 @@
 """Carrying out a Plan. Only the process that runs this writes to the dictionary."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 
 from signdex.adding.planning import Held, Plan, differences
 from signdex.adding.preparing import Cut, Job, Part, Prepared, prepare
@@ -20,6 +22,8 @@ from signdex.tracking import TrackingOptions
 
 CLIPS_PER_JOB = 24
 """The signs of a long video are shared among workers, and saved, this many at a time."""
+SAVE_EVERY = 0.2
+"""Seconds. Files of points are read faster than a commit reaches the disk, so they share one."""
 
 
 def held_examples(dictionary: Dictionary) -> list[Held]:
@@ -42,6 +46,7 @@ def refile(dictionary: Dictionary, sources: Sequence[Source], plan: Plan) -> Non
         writer.rename(plan.renamed_signs, merge=True)
         for example, filing in plan.refiled:
             writer.refile(example.id, filing)
+        writer.drop_empty_signs()
 
 
 def tell_refiled(plan: Plan, report: AddReport) -> None:
@@ -66,6 +71,7 @@ class Adder:
     plan: Plan
     options: TrackingOptions
     keep_video: bool
+    scratch: Path
     report: AddReport
 
     def __post_init__(self) -> None:
@@ -75,6 +81,8 @@ class Adder:
             part = (wanted.filing.given_start, wanted.filing.given_end)
             self._wanted[wanted.digest or ""][part].append(wanted)
         self._replaced: list[Example] = []
+        self._unsaved: list[tuple[Recording, list[tuple[Wanted, Cut]]]] = []
+        self._saved_at = 0.0
 
     def run(self, jobs: int | None) -> list[Example]:
         """Returns the examples that new ones have replaced."""
@@ -91,18 +99,19 @@ class Adder:
                     if prepared is None:
                         self._fail(job, outcome.error)
                         continue
-                    self._save(job, prepared)
+                    self._take(job, prepared)
                     following += [
                         replace(later, track=prepared.track)
                         for later in waiting.pop(job.digest, [])
                     ]
+            self._save()
             ready = following
         return self._replaced
 
     def _jobs(self, digest: str) -> Iterator[Job]:
         parts = list(self._wanted[digest])
         path = self._wanted[digest][parts[0]][0].path
-        job = Job(path, digest, (), self.options, self.keep_video, None)
+        job = Job(path, digest, (), self.options, self.keep_video, self.scratch, None)
         made = self._recording(job, b"")
         with self.dictionary.database.reading() as db:
             held = db.execute(
@@ -124,7 +133,7 @@ class Adder:
         for path in dict.fromkeys(wanted.path for wanted in rows):
             self.report.tell("failed", explain(_cause(error, job), path))
 
-    def _save(self, job: Job, prepared: Prepared) -> None:
+    def _take(self, job: Job, prepared: Prepared) -> None:
         report = self.report
         report.tracked += job.track is None
         for warning in prepared.warnings:
@@ -136,16 +145,25 @@ class Adder:
                     good.append((wanted, cut))
                 else:
                     report.tell("failed", wanted.explain(_cause(cut, job)))
-        if not good:
+        if good:
+            self._unsaved.append((self._recording(job, prepared.track), good))
+        if is_video(job.path) or time.monotonic() - self._saved_at > SAVE_EVERY:
+            self._save()
+
+    def _save(self) -> None:
+        unsaved, self._unsaved = self._unsaved, []
+        if not unsaved:
             return
         with self.dictionary.writing() as writer:
-            recording = writer.add_recording(self._recording(job, prepared.track))
-            for wanted, cut in good:
-                writer.add_example(wanted.filing, cut.segment, clip=cut.clip, recording=recording)
-        for wanted, _ in good:
+            for made, cuts in unsaved:
+                recording = writer.add_recording(made)
+                for wanted, (segment, clip) in cuts:
+                    writer.add_example(wanted.filing, segment, clip=clip, recording=recording)
+        self._saved_at = time.monotonic()
+        for wanted, _ in chain.from_iterable(cuts for _, cuts in unsaved):
             replaced = self.plan.new[wanted]
             self._replaced += [replaced] if replaced else []
-            tell_new(wanted, replaced, report)
+            tell_new(wanted, replaced, self.report)
 
 
 def _cause(error: Exception | None, job: Job) -> str:

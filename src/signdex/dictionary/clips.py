@@ -20,12 +20,13 @@ MARGIN = 0.3
 _OURS = re.compile(r"[0-9a-f]{32}\.(mp4|part)")
 
 
-def cut_clip(video: Path, span: Span) -> Clip:
+def cut_clip(video: Path, span: Span, scratch: Path | None = None) -> Clip:
+    """It is written under `scratch`, or else in the system's temporary folder."""
     from signdex.video import write_clip
 
     shown = Span(max(0.0, span.start - MARGIN), span.end + MARGIN)
-    with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:
-        target = Path(scratch, "clip.mp4")
+    with tempfile.TemporaryDirectory(prefix="signdex-", dir=scratch) as folder:
+        target = Path(folder, "clip.mp4")
         start = write_clip(video, shown, target)
         return Clip(target.read_bytes(), start)
 

@@ -1,5 +1,6 @@
 """Removing examples with all that came from them. What undoing needs is held in memory alone."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,9 @@ from signdex.dictionary.database import AMONG, id_list
 from signdex.dictionary.packing import pack_track, unpack_track
 from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
+
+FITTED = ".fitted"
+"""The folder, in a dictionary's, for caches that are fitted to all of its examples together."""
 
 Row = dict[str, Any]
 
@@ -43,17 +47,15 @@ def erase(writer: Writer, example_ids: Iterable[int], *, undoable: bool = False)
         }
         paths = {clip_path(writer.folder, row["clip"]) for row in examples}
         clips = [path.read_bytes() for path in paths if path and path.exists()]
+    if examples and (writer.folder / FITTED).exists():
+        shutil.rmtree(writer.folder / FITTED)
     db.execute(f"DELETE FROM examples WHERE id {AMONG}", [id_list(chosen)])
     spans: dict[int, list[tuple[float, float]]] = {recording: [] for recording in recordings}
     for row in examples:
         spans.get(row["recording"], []).append((row["start"], row["end"]))
     for recording, removed in spans.items():
         _erase_frames(db, recording, removed)
-    emptied = db.execute(
-        f"DELETE FROM signs WHERE id {AMONG} AND id NOT IN (SELECT sign FROM examples)",
-        [id_list(signs)],
-    )
-    return Removal(emptied.rowcount, len(examples), rows, clips)
+    return Removal(writer.drop_empty_signs(), len(examples), rows, clips)
 
 
 def _erase_frames(

@@ -197,9 +197,8 @@ class Dictionary:
             restore(writer, removal)
 
     def sweep(self) -> None:
-        """Erase whatever no example uses any more, such as what a killed process left."""
+        """Erase the clips that no example uses any more, such as those a killed process left."""
         with self.database.writing() as db:
-            db.execute("DELETE FROM signs WHERE id NOT IN (SELECT sign FROM examples)")
             sweep_clips(self.folder, db)
 
 

@@ -143,6 +143,12 @@ class Writer:
         )
         self.db.execute("DELETE FROM signs WHERE id = ?", (sign,))
 
+    def drop_empty_signs(self) -> int:
+        """Returns how many there were."""
+        return self.db.execute(
+            "DELETE FROM signs WHERE id NOT IN (SELECT sign FROM examples)"
+        ).rowcount
+
     def sign_named(self, name: tuple[str, str]) -> int | None:
         row = self.db.execute("SELECT id FROM signs WHERE gloss = ? AND variant = ?", name)
         return next((int(sign) for (sign,) in row), None)

@@ -1,0 +1,16 @@
+import re
+import shutil
+from pathlib import Path
+
+from signdex import Dictionary
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_examples_of_the_api_page_run(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert capsys.readouterr().out.startswith("book ")
+    assert [sign.label for sign in Dictionary.open("mine").signs()] == ["book (A)", "help", "water"]
