@@ -21,6 +21,10 @@ Box = tuple[float, float, float, float]
 
 HAND_FIELDS = {"centre": "centres", "box": "boxes", "joints": "joints", "outline": "outlines"}
 """Where a Track keeps each part of a Hand."""
+SECOND_SIGNER = (
+    "A second person signs in this video, and only the main signer was followed. "
+    "To follow another, choose the person on the left or the right (--person)."
+)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -39,6 +39,7 @@ def open_video(path: str | Path, max_side: int | None) -> Iterator[Video]:
         try:
             # FFmpeg would read a name such as `a:b.mp4` as an address, so it gets the open file.
             file = stack.enter_context(Path(path).open("rb"))
+            file.seek(0)  # on macOS, /dev/fd/N shares its position with the descriptor
         except OSError as error:
             raise InputError(
                 f"{path}: cannot be read ({error.strerror}). Check its name and permissions."

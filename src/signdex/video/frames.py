@@ -63,10 +63,8 @@ def read_frames(
                 last_tick = tick
                 yield Frame(time, *video.convert(picture))
     if last_tick is None:
-        raise InputError(
-            f"{path}: the video has no frame from {start:g} s to {end:g} s. "
-            "Give times that lie inside it."
-        )
+        when = f"after {start:g} s" if math.isinf(end) else f"from {start:g} s to {end:g} s"
+        raise InputError(f"{path}: the video has no frame {when}. Give times that lie inside it.")
 
 
 def frames_at(

@@ -80,7 +80,7 @@ class People:
         due = SCAN_WHEN_LOST
         if signer and self.in_view:
             body = self._networks.body(frame, signer.body.crop)
-            if body and signer.is_at(body, 1.0):
+            if body and signer.is_at(body, 1.0) and not self._slid_off(frame, signer, body):
                 signer.body, signer.seen = body, frame.time
                 due = SCAN_IN_COMPANY if self.company(frame) else SCAN_ALONE
             else:
@@ -171,6 +171,13 @@ class People:
             if unlike[signer.body] >= ALIKE:
                 signer.colours = _colours(frame, signer.body)
 
+    def _slid_off(self, frame: Frame, signer: Someone, body: Body) -> bool:
+        """Whether the body model has moved over to someone who passes in front."""
+        if not self.company(frame):
+            return False
+        unlike = signer.unlike(_colours(frame, body))
+        return unlike > ALIKE and self._is_other(frame, body, unlike)
+
     def _is_other(self, frame: Frame, body: Body, unlike_signer: float) -> bool:
         """Whether a body is better explained as someone who was seen beside the signer."""
         colours = _colours(frame, body)
@@ -219,7 +226,9 @@ def _find_bodies(
         for face in networks.faces(frame, view):
             body = networks.body(frame, face.crop) if is_new(face.centre) else None
             if body and is_new(body.nose) and distance(body.nose, face.centre) < face.size:
-                found.append(body)
+                across, down = body.shoulders.mean(axis=0) - body.nose
+                if down > abs(across) / 2:  # a fist can pass for a face, but not for an upright one
+                    found.append(body)
     return found
 
 

@@ -22,7 +22,7 @@ from signdex.tracking.neural.hands import (
 from signdex.tracking.neural.networks import Body, Networks, Sighting
 from signdex.tracking.neural.people import People, is_raised
 from signdex.tracking.options import Person, TrackingOptions
-from signdex.tracking.tracker import Box, Hand, Observation, Tracker
+from signdex.tracking.tracker import SECOND_SIGNER, Box, Hand, Observation, Tracker
 from signdex.video import Frame
 
 BODY_EVERY = 0.6
@@ -44,7 +44,8 @@ class NeuralTracker(Tracker):
         self._frame: Frame | None = None
         self._body: Body | None = None
         self._body_time = self._palms_time = -math.inf
-        self._arms: list[Watch] = []
+        self._exits: list[list[Watch]] = [[], []]
+        """For each hand, the places where it would come back into view."""
         self._trails: list[Trail | None] = [None, None]
         self._hands: list[Sighting | None] = [None, None]
 
@@ -87,10 +88,7 @@ class NeuralTracker(Tracker):
 
     def warnings(self) -> tuple[str, ...]:
         if self.options.person is None and any(other.signs for other in self._people.others):
-            return (
-                "A second person signs in this video, and only the main signer was followed. "
-                "To follow another, choose the person on the left or the right (--person).",
-            )
+            return (SECOND_SIGNER,)
         return ()
 
     def saw_signing(self) -> bool:
@@ -116,7 +114,7 @@ class NeuralTracker(Tracker):
             return True
         for side, hand in enumerate(followed):
             if hand is None:
-                if self._hands[side] or self._arms[side].changed(frame) > STIRRING:
+                if self._hands[side] or any(w.changed(frame) > STIRRING for w in self._exits[side]):
                     return True
             elif frame.time - self._body_time > 0.15 and (
                 hand.score < SURE or hand.rightness * (1, -1)[side] < 0
@@ -127,10 +125,13 @@ class NeuralTracker(Tracker):
     def _find_body(self, frame: Frame) -> None:
         self._body, self._body_time = self._people.find_signer(frame), frame.time
         if body := self._body:
-            # A missing hand can only come from where it is, or from the nearest edge.
+            # A missing hand comes from the end of its arm, the nearest edge, or where it hid.
             inset = 0.3 * body.size
             wrists = body.points[WRISTS, :2].clip(inset, np.array(frame.picture) - inset)
-            self._arms = [Watch(frame, Crop(wrist, 1.5 * body.size)) for wrist in wrists]
+            for side, trail in enumerate(self._trails):
+                self._exits[side] = [Watch(frame, Crop(wrists[side], 1.5 * body.size))]
+                if trail and frame.time - trail.time < 1 and is_raised(body, trail.sighting.centre):
+                    self._exits[side].append(Watch(frame, trail.sighting.crop))
 
     def _search(self, frame: Frame, followed: list[Sighting | None]) -> list[Sighting | None]:
         """Check the followed hands against the body, and look for those that are missing."""
