@@ -19,7 +19,7 @@ OUTLINE_POINTS = 32
 PALM = [0, 5, 9, 13, 17]
 FINGERS = [[0, 1, 2, 3, 4], [0, 5, 6, 7, 8], [0, 9, 10, 11, 12], [0, 13, 14, 15, 16],
            [0, 17, 18, 19, 20]]  # fmt: skip
-FACES_PER_SHOULDER_WIDTH = 1.45
+FACES_PER_SHOULDER_WIDTH = 1.25
 """Shoulder width over face size in a typical signer, for when only one of them is known."""
 
 
