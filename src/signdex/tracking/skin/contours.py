@@ -1,0 +1,138 @@
+"""Contour processing: which patches of skin are the signer's hands, and which part of each.
+
+Lengths are in face sizes. Rules reject what cannot be a hand. The points of what is left are
+then scored by a few fitted weights, to tell a hand from the forearm or the neck beside it.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+
+from signdex.arrays import Floats, Image, Ints
+from signdex.tracking.skin.faces import Face
+from signdex.tracking.skin.masks import MOVED, Masks
+from signdex.tracking.skin.pictures import grey
+
+SMALLEST, LARGEST = 0.03, 4.0
+"""The area of a fist seen end on, and that of two bare arms."""
+MOVING_SHARE = 0.08
+SIDEWAYS_REACH, REACH = 3.2, 4.5
+NEAR = 0.45
+"""A contour this near to where a hand just was need not move."""
+ELBOW = np.array([1.0, 2.1])
+STRIDE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Points spread over the contours that passed, in the masks' pixels."""
+
+    points: Floats
+    contours: Ints
+    """The label of each point's contour."""
+    labels: Ints
+    """(height, width) The label of each pixel's contour."""
+    cues: Floats
+    """(points, cues)"""
+    others_move: bool
+    """Whether a contour was rejected only for being someone else's raised hand."""
+
+
+def find_candidates(
+    masks: Masks, unit: float, face: Face | None, others: list[Face], recent: list[Floats]
+) -> Candidates:
+    """The contours that have a hand's size, belong to the signer, and move or were a hand."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(masks.limbs)
+    rows, columns = (axis * STRIDE for axis in np.nonzero(masks.limbs[::STRIDE, ::STRIDE]))
+    points, owners = np.column_stack([columns, rows]).astype(np.float32), labels[rows, columns]
+    from_recent = np.full(len(points), np.inf)
+    for place in recent:
+        from_recent = np.minimum(from_recent, np.hypot(*(points - place).T) / unit)
+
+    pixels = stats[:, cv2.CC_STAT_AREA]
+    moving = np.bincount(labels[masks.motion > MOVED], minlength=count) / pixels.clip(1)
+    held = np.bincount(owners[from_recent < NEAR], minlength=count) > 0
+    sized = (pixels > SMALLEST * unit**2) & (pixels < LARGEST * unit**2)
+    kept = (sized & (held | (moving > MOVING_SHARE)))[owners]
+    others_move = False
+    if face:
+        offsets = (points - face.centre) / unit
+        for other in others:
+            theirs = np.abs(points[:, 0] - other.centre[0]) / other.size < np.abs(offsets[:, 0])
+            theirs &= from_recent > NEAR
+            depths = (points[:, 1] - other.centre[1]) / other.size
+            others_move |= bool((kept & theirs & (depths > 0.8) & (depths < 2)).sum() > 8)
+            kept &= ~theirs
+        kept &= (np.abs(offsets[:, 0]) < SIDEWAYS_REACH) & (np.hypot(*offsets.T) < REACH)
+
+    points, owners = points[kept], owners[kept]
+    cues = [
+        *_look(masks, unit, (rows[kept], columns[kept])),
+        *_shape(points / unit, stats[owners] / unit, pixels[owners] / unit**2),
+        *_place(points, face, unit),
+        moving[owners],
+        np.exp(-((from_recent[kept] / 0.6) ** 2)),
+    ]
+    return Candidates(points, owners, np.asarray(labels), np.column_stack(cues), others_move)
+
+
+def hand_odds(cues: Floats) -> Floats:
+    """The log odds that each point is at the centre of a hand."""
+    hidden, hidden_bias, out, out_bias = load_weights()
+    return np.asarray(np.maximum(cues @ hidden + hidden_bias, 0) @ out + out_bias)
+
+
+def _look(masks: Masks, unit: float, at: tuple[Ints, Ints]) -> list[Floats]:
+    """What surrounds each point: how much skin, on which side, and how it moves and is shaded."""
+    limbs = masks.limbs.astype(np.float32)
+
+    def mean(image: Floats | Image, width: float) -> Floats:
+        side = round(width * unit) | 1
+        return np.asarray(
+            cv2.boxFilter(image, cv2.CV_32F, (side, side), borderType=cv2.BORDER_CONSTANT)
+        )
+
+    edges = cv2.convertScaleAbs(cv2.Laplacian(grey(masks.image), cv2.CV_16S))
+    near = mean(limbs, 0.45)
+    filled, step = near[at], round(0.45 * unit)
+    beside = np.pad(near, step)
+    above, below, left, right = (
+        beside[at[0] + step + down, at[1] + step + across]
+        for down, across in ((-step, 0), (step, 0), (0, -step), (0, step))
+    )
+    motion = limbs * masks.motion.clip(max=60) / 60
+    moved, texture = (mean(one, 0.45)[at] / filled for one in (motion, limbs * edges.clip(max=40)))
+    wide = mean(limbs, 1.3)[at]
+    return [
+        filled, 3 * wide, above, below, np.minimum(left, right), np.maximum(left, right),
+        moved, moved - mean(motion, 1.3)[at] / wide, texture / 20,
+        mean(limbs * masks.odds, 0.45)[at] / filled / 4,
+        mean(masks.skin, 0.9)[at], mean(masks.head, 0.45)[at],
+    ]  # fmt: skip
+
+
+def _shape(points: Floats, stats: Floats, areas: Floats) -> list[Floats]:
+    """The size of each point's contour, and where in its box the point lies."""
+    left, top, width, height = stats[:, :4].T
+    from_side = np.minimum(points[:, 0] - left, left + width - points[:, 0])
+    return [np.sqrt(areas), width, height, points[:, 1] - top, from_side]
+
+
+def _place(points: Floats, face: Face | None, unit: float) -> list[Floats]:
+    """Where each point is on the body. Without a face, all are taken to be beside the chest."""
+    offsets = np.abs((points - face.centre) / unit) if face else np.ones_like(points)
+    if face:
+        offsets[:, 1] = (points[:, 1] - face.centre[1]) / unit
+    return [*offsets.T / 2, np.hypot(*(offsets - ELBOW).T).clip(max=2) / 2]
+
+
+@cache
+def load_weights() -> list[Floats]:
+    text = files("signdex.tracking.skin").joinpath("weights.json").read_text("utf-8")
+    return [np.array(layer, np.float32) for layer in json.loads(text)]
