@@ -1,14 +1,15 @@
 """Lists: tables that give the gloss of each recording."""
 
 import math
-import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from signdex.errors import InputError
 from signdex.formats.paths import is_hand_path
+from signdex.formats.reading import find_spelling
 from signdex.formats.table import TABLE_SUFFIXES, Layout, Row, Table, read_table
 
 LAYOUT = Layout(
@@ -35,6 +36,8 @@ class Entry:
     end: float | None = None
     notes: dict[str, str] = field(default_factory=dict)
     row: int = 0
+    person: Literal["left", "right"] | None = None
+    """The signer's side of the picture, where the source says."""
     problem: str | None = None
     """Why the row cannot be used, naming the list and the row. The other rows still can."""
 
@@ -64,14 +67,14 @@ def read_list(path: Path) -> list[Entry]:
     for row in table.rows:
         file = _find_file(path, row.cells.get("file", ""))
         try:
-            entries.append(_entry(table, row, file))
+            entries.append(make_entry(table, row, file))
         except InputError as error:
             problem = f"{path}, row {row.number}: {error}"
             entries.append(Entry(file, (), row=row.number, problem=problem))
     return entries
 
 
-def _entry(table: Table, row: Row, file: Path) -> Entry:
+def make_entry(table: Table, row: Row, file: Path) -> Entry:
     row.check()
     cells = {name: _as_seen(cell) for name, cell in row.cells.items()}
     for name in LAYOUT.text:
@@ -120,7 +123,4 @@ def _find_file(list_path: Path, typed: str) -> Path:
     if not typed or "\0" in typed:
         return list_path
     name = typed.strip('"').replace("\\", "/")  # Windows' "Copy as path" adds quotes.
-    # macOS stores an accent apart from its letter, and keyboards type the two as one.
-    spellings = [name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
-    files = [list_path.parent / spelling for spelling in spellings]
-    return files[0] if name.isascii() else next(filter(os.path.exists, files), files[0])
+    return find_spelling(list_path.parent / name)

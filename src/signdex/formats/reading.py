@@ -1,10 +1,15 @@
-"""The first step of every reader: a file's bytes, within a limit."""
+"""The first step of every reader: finding a file, and its bytes within a limit."""
 
+import hashlib
+import os
+import unicodedata
 from pathlib import Path
+from typing import Literal
 
 from signdex.errors import InputError
 
 MEGABYTE = 1_000_000
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -15,7 +20,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
             raise too_large(path, limit)
         content = path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check its name and permissions.") from error
+        raise _unreadable(path, error) from error
     if not content:
         raise InputError(f"{path}: the file is empty. Save or copy it again.")
     return content
@@ -25,3 +30,51 @@ def too_large(path: Path, limit: int) -> InputError:
     return InputError(
         f"{path}: it holds more than the limit of {limit // MEGABYTE:,} MB. Split it into parts."
     )
+
+
+def content_digest(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise InputError(f"{path}: there is no such file. Check its name.")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: {error.strerror}. Check its name and permissions.")
+
+
+def visible_in(folder: Path) -> list[Path]:
+    """What a person put in `folder`, and not their system."""
+    return sorted(p for p in folder.iterdir() if p.name[0] != "." and p.name not in _SYSTEM_FOLDERS)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The visible files at any depth. Links to folders, which can loop, are not followed."""
+    files = []
+    for child in visible_in(folder):
+        if not child.is_dir():
+            files.append(child)
+        elif not child.is_symlink():
+            files += files_under(child)
+    return files
+
+
+def find_spelling(file: Path) -> Path:
+    """macOS stores an accent apart from its letter, and keyboards type the two as one."""
+    if str(file).isascii():
+        return file
+    spellings = [file, *(_respelled(file, form) for form in ("NFC", "NFD"))]
+    return next(filter(os.path.exists, spellings), file)
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS would take for one file."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _respelled(file: Path, form: Literal["NFC", "NFD"]) -> Path:
+    found = next(filter(os.path.isdir, file.parents), Path(file.anchor))
+    return found / unicodedata.normalize(form, str(file.relative_to(found)))

@@ -17,23 +17,38 @@ def choose_person(seen: Track, person: Person) -> tuple[Ints, bool]:
 
     Without `person`, the signer is whoever moves their hands most.
     """
-    places = seen.nose
-    for fallback in (seen.shoulders.mean(axis=1), seen.centres[:, 0], seen.centres[:, 1]):
-        places = np.where(np.isfinite(places), places, fallback)
-    rows = np.flatnonzero(np.isfinite(places[:, 0]))
-    if (np.diff(seen.times[rows]) > 0).all():
-        return rows, False
-
-    people = _follow(seen, places, rows)
+    places, people = _people(seen)
+    if len(people) == 1:
+        return people[0], False
     if person:
-        lasting = [rows for rows in people if 2 * len(rows) >= max(map(len, people))]
-        usual = np.array([places[rows].mean(axis=0) for rows in lasting])
+        lasting, usual = _lasting(places, people)
         if isinstance(person, tuple):
             return lasting[np.linalg.norm(usual - person, axis=1).argmin()], False
         return lasting[usual[:, 0].argsort()[0 if person == "left" else -1]], False
     activity = np.array([_activity(seen.centres[rows] - places[rows, None]) for rows in people])
     first, second = np.argsort(-activity, kind="stable")[:2]
     return people[first], bool(activity[second] > ALSO_SIGNING * activity[first])
+
+
+def usual_places(seen: Track) -> list[tuple[float, float]]:
+    """Where each person who stays in view is, from left to right."""
+    places, people = _people(seen)
+    return sorted(map(tuple, _lasting(places, people)[1].tolist())) if len(people[0]) else []
+
+
+def _people(seen: Track) -> tuple[Floats, list[Ints]]:
+    """The place of each sighting, and each person's rows."""
+    places = seen.nose
+    for fallback in (seen.shoulders.mean(axis=1), seen.centres[:, 0], seen.centres[:, 1]):
+        places = np.where(np.isfinite(places), places, fallback)
+    rows = np.flatnonzero(np.isfinite(places[:, 0]))
+    alone = (np.diff(seen.times[rows]) > 0).all()
+    return places, [rows] if alone else _follow(seen, places, rows)
+
+
+def _lasting(places: Floats, people: list[Ints]) -> tuple[list[Ints], Floats]:
+    lasting = [rows for rows in people if 2 * len(rows) >= max(map(len, people))]
+    return lasting, np.array([places[rows].mean(axis=0) for rows in lasting])
 
 
 def _follow(seen: Track, places: Floats, rows: Ints) -> list[Ints]:

@@ -11,7 +11,7 @@ from signdex.arrays import Bools, Floats
 from signdex.errors import InputError
 from signdex.formats.pose import layout
 from signdex.formats.pose.container import read_sightings
-from signdex.formats.pose.people import choose_person
+from signdex.formats.pose.people import choose_person, usual_places
 from signdex.track import JOINTS, OUTLINE_POINTS, Track
 from signdex.tracking import Person
 
@@ -46,6 +46,12 @@ def read_pose(path: Path, person: Person = None) -> Track:
     points = np.full((len(tracked), *sightings.shape[1:]), layout.MISSING, np.float32)
     points[np.searchsorted(tracked, frames[rows])] = sightings[rows]
     return replace(to_track(tracked / rate, points), picture=picture, warnings=tuple(warnings))
+
+
+def people_in_pose(path: Path) -> list[tuple[float, float]]:
+    """A point on each person, from left to right, as `read_pose` takes one."""
+    found = read_sightings(path)
+    return usual_places(to_track(found.frames, _in_pixels(found.points, found.picture)))
 
 
 def to_track(times: Any, points: Floats) -> Track:
