@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from signdex.errors import SigndexError
@@ -13,6 +13,7 @@ FILE_NAME = "dictionary.sqlite"
 APPLICATION_ID = int.from_bytes(b"sgnx")
 PATIENCE = 120.0
 """Seconds to wait for another process's transaction."""
+CACHE_PATIENCE = 1.0
 
 _DAMAGED = "the dictionary is damaged. Restore it from a copy, or build it again in a new folder."
 _READ_ONLY = "the dictionary cannot be written to. Check its permissions, or work on a copy."
@@ -44,6 +45,8 @@ class Database:
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
         self.folder = folder
         self.read_only = read_only
+        self.called = str(folder)
+        """In messages."""
         self._file = folder.absolute() / FILE_NAME
 
     @contextmanager
@@ -57,7 +60,7 @@ class Database:
             fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if fault is None:
                 raise
-            raise SigndexError(f"{self.folder}: {fault}") from error
+            raise SigndexError(f"{self.called}: {fault}") from error
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -65,13 +68,24 @@ class Database:
         if not self._file.is_file():
             raise self._absent()
         with self._connection() as db:
+            self._narrow(db)
             db.execute("BEGIN")
             self._check_format(db)
             yield db
 
-    @contextmanager
-    def writing(self, patience: float = PATIENCE) -> Iterator[sqlite3.Connection]:
+    def _narrow(self, db: sqlite3.Connection) -> None:
+        """A subclass may hide rows from a reader."""
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """All or nothing, and one writer at a time."""
+        return self._transaction(PATIENCE)
+
+    def caching(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Like `writing`, for what can be made again, and so is not worth a wait."""
+        return self._transaction(CACHE_PATIENCE)
+
+    @contextmanager
+    def _transaction(self, patience: float) -> Iterator[sqlite3.Connection]:
         if self.read_only:
             raise SigndexError("the built-in dictionary is read-only. Name one of your own.")
         if not self._file.is_file():
@@ -115,7 +129,7 @@ class Database:
         found = db.execute("PRAGMA user_version").fetchone()[0]
         if found > FORMAT:
             raise SigndexError(
-                f"{self.folder}: the dictionary has format {found}, from a newer signdex, and "
+                f"{self.called}: the dictionary has format {found}, from a newer signdex, and "
                 f"this one reads up to format {FORMAT}. Upgrade signdex."
             )
 
@@ -125,8 +139,8 @@ class Database:
                 "the built-in dictionary is missing. Reinstall signdex, or name your own with -d."
             )
         return SigndexError(
-            f"{self.folder}: there is no dictionary here. Check the name, or make one with "
-            f"`signdex add VIDEOS -d {self.folder}`."
+            f"{self.called}: there is no dictionary here. Check the name, or make one with "
+            f"`signdex add VIDEOS -d {self.called}`."
         )
 
 

@@ -16,6 +16,8 @@ from signdex.errors import SigndexError
 
 FITTED = ".fitted"
 """The folder, in a dictionary's, for caches that are fitted to all of its examples together."""
+PUBLIC_FOLDER = "public-view"
+"""Stands in for a dictionary's folder, for the models of its public view."""
 
 Row = dict[str, Any]
 
@@ -47,8 +49,9 @@ def erase(writer: Writer, example_ids: Iterable[int], *, undoable: bool = False)
         }
         paths = {clip_path(writer.folder, row["clip"]) for row in examples}
         clips = [path.read_bytes() for path in paths if path and path.exists()]
-    if examples and (writer.folder / FITTED).exists():
-        shutil.rmtree(writer.folder / FITTED)
+    for fitted in (writer.folder / FITTED, writer.folder / PUBLIC_FOLDER / FITTED):
+        if examples and fitted.exists():
+            shutil.rmtree(fitted)
     db.execute(f"DELETE FROM examples WHERE id {AMONG}", [id_list(chosen)])
     spans: dict[int, list[tuple[float, float]]] = {recording: [] for recording in recordings}
     for row in examples:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from signdex.dictionary.clips import clip_path
 from signdex.dictionary.database import AMONG, Database, id_list
+from signdex.dictionary.links import entry_links
 from signdex.dictionary.packing import unpack_track
 from signdex.dictionary.records import Example, Filing, Sign
 from signdex.matching.hand_images import unpack_hand_images
@@ -25,7 +26,9 @@ def around(track: Track, span: Span) -> Track:
 
 
 def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> list[Sign]:
+    ids = None if ids is None else list(ids)
     chosen, values = ("IS NOT NULL", []) if ids is None else (AMONG, [id_list(ids)])
+    entries = entry_links(db, ids)
     counts: Counter[int] = Counter()
     words: defaultdict[int, list[str]] = defaultdict(list)
     notes: defaultdict[int, dict[str, dict[str, None]]] = defaultdict(dict)
@@ -49,7 +52,8 @@ def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> li
             also=tuple(w for w in dict.fromkeys(json.loads(also) + words[sign]) if w != gloss),
             notes={column: "; ".join(seen) for column, seen in notes[sign].items()}
             | json.loads(noted),
-            links=tuple(json.loads(links)), examples=counts[sign], public=bool(public),
+            links=(*([entries[sign]] if sign in entries else []), *json.loads(links)),
+            examples=counts[sign], public=bool(public),
         )
         for sign, gloss, variant, also, noted, links, public in db.execute(
             f"SELECT id, gloss, variant, also, notes, links, public FROM signs WHERE id {chosen}",

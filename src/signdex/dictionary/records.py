@@ -49,9 +49,10 @@ class Sign:
     notes: Mapping[str, str]
     """Its own and its examples'. Where those differ, the values are joined by "; "."""
     links: tuple[str, ...]
-    """Addresses of videos or entries elsewhere."""
+    """Addresses of videos or entries elsewhere. The keeper's own entry comes first."""
     examples: int
     public: bool
+    """Visitors get a sign only if it is public and has a public example."""
 
     @property
     def label(self) -> str:

@@ -17,7 +17,6 @@ from signdex.errors import SigndexError
 from signdex.matching.matcher import Describe
 
 _BATCH = 500
-_CACHE_PATIENCE = 1.0
 
 
 class OutdatedError(SigndexError):
@@ -72,7 +71,7 @@ class Snapshot:
             self._check_still_held(self.example_ids[~found].tolist())
         if stacked is None:
             raise SigndexError(
-                f"{self._database.folder}: no example has a track that this method can use. "
+                f"{self._database.called}: no example has a track that this method can use. "
                 "Choose another method, or add the recordings."
             )
         return np.flatnonzero(found), stacked if found.all() else stacked[found]
@@ -87,7 +86,7 @@ class Snapshot:
     def _cache(self, key: str, fresh: dict[int, NDArray[Any]]) -> bool:
         """A dictionary that is read-only, busy or on a full disk is searched all the same."""
         with suppress(SigndexError):
-            with self._database.writing(_CACHE_PATIENCE) as db:
+            with self._database.caching() as db:
                 write_descriptions(db, key, fresh, kept=False)
             return True
         return False

@@ -10,9 +10,11 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from signdex.dictionary.clips import cut_clip, sweep_clips
+from signdex.dictionary.clips import MARGIN, cut_clip, sweep_clips
 from signdex.dictionary.database import AMONG, Database, id_list
-from signdex.dictionary.erasing import Removal, erase, restore
+from signdex.dictionary.erasing import PUBLIC_FOLDER, Removal, erase, restore
+from signdex.dictionary.public import PublicDatabase
+from signdex.dictionary.publishing import note_columns, set_public
 from signdex.dictionary.queries import load_segments, select_examples, select_signs
 from signdex.dictionary.records import About, Example, Filing, Sign, tidy
 from signdex.dictionary.snapshot import Snapshot
@@ -20,6 +22,7 @@ from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.segment import Segment
+from signdex.track import Span
 
 BUILT_IN = Path(__file__).parents[1] / "data" / "asl"
 
@@ -49,15 +52,27 @@ class Dictionary:
         name: str | None = None,
         language: str | None = None,
         credit: str | None = None,
+        link: str | None = None,
     ) -> Dictionary:
-        """Open the dictionary in `folder`, making it if it is new, and set what is given."""
+        """Open the dictionary in `folder`, making it if it is new, and set what is given.
+
+        `link` leads from each sign to the keeper's own entry. It is the name of a column of web
+        addresses, or an address with `{id}`, `{gloss}`, `{variant}` or any `{column}` in it.
+        """
         database = Database(Path(folder))
         database.create()
         dictionary = cls(database)
-        if (name, language, credit) != (None, None, None):
+        if {name, language, credit, link} != {None}:
             with dictionary.writing() as writer:
-                writer.set_about(name=name, language=language, credit=credit)
+                writer.set_about(name=name, language=language, credit=credit, link=link)
         return dictionary
+
+    def public(self) -> Dictionary:
+        """This dictionary as visitors get it, now and after any change. It cannot be edited.
+
+        Private signs, examples and note columns do not exist in it, and affect no score.
+        """
+        return PublicDictionary(self)
 
     @property
     def built_in(self) -> bool:
@@ -73,7 +88,7 @@ class Dictionary:
         with self.database.reading() as db:
             known = dict(db.execute("SELECT key, value FROM about"))
             counts = db.execute("SELECT count(DISTINCT sign), count(*) FROM examples").fetchone()
-        name = known.get("name") or self.folder.resolve().name
+        name = known.get("name") or self.database.folder.resolve().name
         return About(name, known.get("language", ""), known.get("credit", ""), *counts)
 
     def signs(self, ids: Iterable[int] | None = None) -> list[Sign]:
@@ -122,11 +137,12 @@ class Dictionary:
         """The examples of one sign, or of all, oldest first."""
         condition = ("1", []) if sign is None else (f"sign {AMONG}", [id_list([sign])])
         with self.database.reading() as db:
-            return select_examples(db, self.folder, *condition)
+            return select_examples(db, self.database.folder, *condition)
 
     def example(self, example: int) -> Example | None:
+        condition = (f"examples.id {AMONG}", [id_list([example])])
         with self.database.reading() as db:
-            found = select_examples(db, self.folder, f"examples.id {AMONG}", [id_list([example])])
+            found = select_examples(db, self.database.folder, *condition)
         return found[0] if found else None
 
     def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
@@ -137,11 +153,19 @@ class Dictionary:
         """What a matcher is made from."""
         snapshot = Snapshot(self.database)
         if not snapshot.sign_count:
-            raise SigndexError(
-                f"{self.folder}: the dictionary is empty. Add signs with "
-                f"`signdex add VIDEOS -d {self.folder}`."
-            )
+            raise SigndexError(self._when_empty())
         return snapshot
+
+    def _when_empty(self) -> str:
+        return (
+            f"{self.folder}: the dictionary is empty. Add signs with "
+            f"`signdex add VIDEOS -d {self.folder}`."
+        )
+
+    def note_columns(self) -> dict[str, bool]:
+        """Each note column, `signer` among them, and whether it is public."""
+        with self.database.reading() as db:
+            return note_columns(db)
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:
@@ -170,6 +194,18 @@ class Dictionary:
         with self.writing() as writer:
             writer.rename({int(sign): (gloss, variant)}, merge=merge)
             return select_signs(writer.db, [writer.set_sign(gloss, variant)])[0]
+
+    def set_public(
+        self,
+        public: bool,
+        *,
+        signs: Iterable[int] = (),
+        examples: Iterable[int] = (),
+        columns: Iterable[str] = (),
+    ) -> None:
+        """Make signs, examples or note columns public or private. Each has a flag of its own."""
+        with self.writing() as writer:
+            set_public(writer, public, signs, examples, columns)
 
     def remove(
         self,
@@ -200,6 +236,26 @@ class Dictionary:
         """Erase the clips that no example uses any more, such as those a killed process left."""
         with self.database.writing() as db:
             sweep_clips(self.folder, db)
+
+
+class PublicDictionary(Dictionary):
+    """Made by `Dictionary.public`."""
+
+    def __init__(self, whole: Dictionary) -> None:
+        super().__init__(PublicDatabase(whole.database))
+        if not whole.built_in:
+            # Models fitted to the whole dictionary have learned from its private examples.
+            self.folder = whole.database.folder / PUBLIC_FOLDER
+
+    def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+        """Only the frames that each one's clip shows: the rest of its recording is not public."""
+        for example, segment in super().segments(examples):
+            margin = MARGIN if segment.track.timed else 0
+            shown = Span(segment.span.start - margin, segment.span.end + margin)
+            yield example, replace(segment, track=segment.track.during(shown))
+
+    def _when_empty(self) -> str:
+        return "no sign of this dictionary is public yet."
 
 
 DictionaryLike = Dictionary | str | PathLike[str] | None

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from signdex.dictionary.clips import save_clip
 from signdex.dictionary.descriptions import write_descriptions
+from signdex.dictionary.links import check_link
 from signdex.dictionary.packing import pack_track
 from signdex.dictionary.records import Clip, Filing, Recording, sign_name, tidy
 from signdex.errors import SigndexError
@@ -34,7 +35,8 @@ class Writer:
         self.folder = folder
 
     def set_about(self, **values: str | None) -> None:
-        """Set the `name`, `language` or `credit`. None leaves one as it is."""
+        """Set the `name`, `language`, `credit` or `link`. None leaves one as it is."""
+        check_link(tidy(values.get("link") or ""))
         given = [(key, tidy(value)) for key, value in values.items() if value is not None]
         self.db.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", given)
 
@@ -136,7 +138,8 @@ class Writer:
             "notes": to_json(notes[0] | notes[1]),
             "links": to_json(list(dict.fromkeys(links[1] + links[0]))),
         }
-        self._update("signs", into, merged)
+        if old[3] or not new[3]:  # A private sign's own words must not show under a public one.
+            self._update("signs", into, merged)
         self.db.execute(
             "UPDATE examples SET sign = ?, public = public AND ? WHERE sign = ?",
             (into, old[3], sign),
