@@ -1,0 +1,148 @@
+"""Movement epenthesis, the transition between two signs, by the height H of the hand's path.
+
+The paper's T1 = 18 and T2 = 60 are pixels at 640x360 and 15 frames a second. Here every path is
+read at that rate, and scaled so that its typical H while moving is T2.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from signdex.arrays import Bools, Floats, Ints
+from signdex.matching.anchor import bridged, face_scale, has_face
+from signdex.matching.span import find_bouts, raised
+from signdex.resampling import resampled
+from signdex.spotting.epenthesis.geometry import smallest_rectangles
+from signdex.track import Span, Track
+
+RATE, POINTS = 15, 5
+T1, T2 = 18.0, 60.0
+TYPICAL_FACES = (0.2, 1.0)
+"""The range of a typical H in face sizes. Below it, a still hand's jitter would pass for signs."""
+TYPICAL_SHARE = 0.3
+"""A typical H over the height of the path. This sets the rate of a path that has no times."""
+LONGEST_DIP = 8
+"""Ticks of small H, at a corner or a hold, that do not split a sign."""
+BRIEFEST = 4
+"""A run needs this many ticks that are not small, and an H of `LEAST_PEAK`."""
+LEAST_PEAK = 1.5 * T1
+LONGEST_LOSS = 5
+"""Ticks for which an unseen hand is taken to have moved in a straight line."""
+MOST_TICKS_PER_FRAME = 60
+"""Bounds the work for a path whose times are far apart."""
+
+
+class Code(IntEnum):
+    SMALL = 0
+    MEDIUM = 1
+    LARGE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A Track's hands at 15 ticks a second. A tick's window is itself and the four before."""
+
+    times: Floats
+    """(ticks,) In the unit of the Track's times."""
+    heights: Floats
+    """(ticks, side) H in the paper's pixels; 0 where the hand is unseen or at rest."""
+    angles: Floats
+    """(ticks, side)"""
+
+    @property
+    def height(self) -> Floats:
+        """(ticks,) A transition is where both hands are slow."""
+        return np.asarray(self.heights.max(axis=1))
+
+
+def code_of(heights: Floats) -> Ints:
+    """The `Code` of each H."""
+    return np.digitize(heights, [T1, T2])
+
+
+def measure_heights(track: Track, active: Bools) -> Profile:
+    """The profile of the hands that are marked in `active` (frames, side)."""
+    times = _ticks(track)
+    heights, angles = np.zeros((2, len(times), 2))
+    for side in np.flatnonzero(active.any(axis=0)):
+        known = track.times[active[:, side]]
+        path = resampled(track.centres[active[:, side], side], known, times)
+        windows = sliding_window_view(np.pad(path, ((POINTS - 1, 0), (0, 0)), "edge"), POINTS, 0)
+        heights[:, side], _, angles[:, side] = smallest_rectangles(windows.swapaxes(1, 2))
+        if len(times) > 1:
+            gaps = np.diff(known, prepend=known[0], append=known[-1])[np.searchsorted(known, times)]
+            step = max(times[1] - times[0], np.median(np.diff(track.times)))
+            heights[gaps > LONGEST_LOSS * step, side] = 0
+    typical = _typical(heights.max(axis=1))
+    if has_face(track):
+        typical = float(np.clip(typical, *np.multiply(TYPICAL_FACES, face_scale(track))))
+    return Profile(times, heights * T2 / (typical or 1), angles)
+
+
+def detect(track: Track) -> tuple[Profile, list[Span]]:
+    """The profile of a Track, and the runs that are left once its slow frames are dropped."""
+    active = _signing(track)
+    profile, times = measure_heights(track, active), track.times[active.any(axis=1)]
+    runs = [
+        times[np.searchsorted(times, start - 1e-6) : np.searchsorted(times, end + 1e-6)]
+        for start, end in kept_runs(profile)
+    ]
+    return profile, [Span(float(run[0]), float(run[-1])) for run in runs if len(run) > 1]
+
+
+def kept_runs(profile: Profile) -> list[Span]:
+    height = profile.height
+    fast = np.flatnonzero(code_of(height) != Code.SMALL)
+    runs = np.split(fast, np.flatnonzero(np.diff(fast) > LONGEST_DIP + 1) + 1)
+    # H looks back, so it is already large a little after a movement starts, and stays so after it.
+    return [
+        Span(
+            *profile.times[[max(run[0] - POINTS // 2, 0), _last_moving(run, len(height))]].tolist()
+        )
+        for run in runs
+        if len(run) >= BRIEFEST and height[run].max() >= LEAST_PEAK
+    ]
+
+
+def _last_moving(run: Ints, ticks: int) -> int:
+    return int(run[-1] if run[-1] == ticks - 1 else run[-1] - POINTS // 2)
+
+
+def _signing(track: Track) -> Bools:
+    """(frames, side) The raised hands, without the rise from rest and the return to it."""
+    up = raised(track)
+    if not track.timed or not (bouts := find_bouts(track)):
+        return up
+    inside = np.zeros(len(track), bool)
+    for start, end in bouts:
+        inside[np.searchsorted(track.times, start) : np.searchsorted(track.times, end, "right")] = 1
+    # A last downward stroke is no return unless the hand then rests, and likewise at the start.
+    resting = np.asarray(~up.any(axis=1))
+    inside |= ~np.logical_or.accumulate(resting) & (track.times < bouts[0].start)
+    inside |= ~np.logical_or.accumulate(resting[::-1])[::-1] & (track.times > bouts[-1].end)
+    return up & inside[:, None]
+
+
+def _ticks(track: Track) -> Floats:
+    start, end = track.whole
+    step = 1 / RATE
+    if not track.timed and len(track) > 1 and track.seen.any():
+        path = bridged(track.times, track.centres[:, track.seen.sum(axis=0).argmax()])
+        width, height = np.ptp(path, axis=0)
+        # Signs in a row widen a path, but a flat path has no height to go by.
+        window = TYPICAL_SHARE * max(height, width / 5)
+        speed = _typical(np.hypot(*np.diff(path, axis=0).T) / np.diff(track.times))
+        step = float(window / speed / (POINTS - 1)) if speed else end - start
+    step = max(step, (end - start) / (MOST_TICKS_PER_FRAME * len(track)))
+    return start + step * np.arange(int((end - start) / step + 1e-6) + 1)
+
+
+def _typical(lengths: Floats) -> float:
+    """The median by distance covered, which waiting and slow transitions hardly change."""
+    if not lengths.any():
+        return 0.0
+    return float(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))

@@ -1,0 +1,162 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from signdex.dictionary import FITTED
+from signdex.errors import SigndexError
+from signdex.matching.matcher import ExampleList
+from signdex.matching.segment import Segment
+from signdex.polylines import along_path, travelled
+from signdex.resampling import resampled
+from signdex.spotting.epenthesis import CrfSpotter
+from signdex.spotting.epenthesis import spotter as spotter_module
+from signdex.spotting.epenthesis.detector import Code, code_of, detect
+from signdex.spotting.epenthesis.features import SHAPE, describe
+from signdex.spotting.epenthesis.plot import write_height_plot
+from signdex.track import Track
+from tests.synthetic import Signer, example_list, path_only, sentence, sign_segment, sign_span
+
+TURN = np.linspace(0, 2 * np.pi, 40)
+LOOP = 50 + 50 * np.column_stack([np.sin(TURN), -np.cos(TURN)])
+SHAPES = {
+    "z": [(0, 0), (100, 0), (0, 100), (100, 100)],
+    "n": [(0, 100), (0, 0), (100, 100), (100, 0)],
+    "clockwise": LOOP,
+    "anticlockwise": LOOP[::-1],
+}
+NAMES = list(SHAPES)
+
+
+def drawing(*names, rate=30, unit=1.0, timed=True, side=0, dwell=0.0):
+    """Shapes of 1.5 s each, joined at a tenth of that speed. `dwell` is a stop halfway in each."""
+    times, points, spans = [], [], []
+    for order, name in enumerate(names):
+        path = along_path(np.array(SHAPES[name], float), 60) + np.array([130 * order, 0])
+        speed = travelled(path)[-1] / 1.5
+        start = times[-1] + np.hypot(*(path[0] - points[-1])) / (0.1 * speed) if times else 0.0
+        times += list(start + np.linspace(0, 1.5, 60) + dwell * (np.arange(60) > 30))
+        points += list(path)
+        spans.append((start, times[-1]))
+    ticks = np.arange(0, times[-1], 1 / rate)
+    centres = np.full((len(ticks), 2, 2), np.nan)
+    centres[:, side] = unit * resampled(np.array(points), np.array(times), ticks)
+    clock = 1 if timed else rate
+    return Track.build(ticks * clock, centres=centres, timed=timed), np.array(spans) * clock
+
+
+def drawn_examples(names=NAMES):
+    tracks = [drawing(name)[0] for name in names]
+    return ExampleList([Segment(t, t.whole, 1, "right") for t in tracks], np.arange(len(names)))
+
+
+@pytest.fixture(scope="module")
+def spotter():
+    return CrfSpotter(drawn_examples())
+
+
+def read(spotter, track):
+    return [int(found.signs[0]) for found in spotter.spot(track)]
+
+
+def test_the_codes_change_at_the_papers_thresholds():
+    codes = code_of(np.array([17.9, 18, 59.9, 60]))
+    assert codes.tolist() == [Code.SMALL, Code.MEDIUM, Code.MEDIUM, Code.LARGE]
+
+
+@pytest.mark.parametrize(
+    "form", [{}, {"rate": 10}, {"rate": 120}, {"unit": 1e-3}, {"unit": 50}, {"timed": False}]
+)
+def test_slow_transitions_are_dropped_at_any_rate_and_in_any_unit(form, spotter):
+    track, spans = drawing("z", "clockwise", "n", **form)
+    assert np.array(detect(track)[1]) == pytest.approx(spans, abs=0.2 if track.timed else 6)
+    assert read(spotter, track) == [0, 2, 1]
+
+
+def test_a_brief_dip_does_not_split_a_sign_but_a_long_one_does():
+    brief = drawing("z", dwell=0.5)[0]
+    profile, spans = detect(brief)
+    assert (code_of(profile.height[5:-5]) == Code.SMALL).any()
+    assert len(spans) == 1
+    assert len(detect(drawing("z", dwell=1.5)[0])[1]) == 2
+
+
+def test_the_default_features_tell_the_direction_of_travel(spotter):
+    track = drawing("anticlockwise", "clockwise")[0]
+    assert read(spotter, track) == [3, 2]
+
+
+def test_the_papers_features_tell_shapes_by_their_angles():
+    assert read(CrfSpotter(drawn_examples(), features="paper"), drawing("n", "z")[0]) == [1, 0]
+
+
+def test_a_drawing_by_the_left_hand_is_not_mirrored(spotter):
+    assert read(spotter, drawing("clockwise", "z", side=1)[0]) == [2, 0]
+
+
+def test_a_still_hand_no_hand_and_one_frame_have_no_signs(spotter):
+    jitter = np.random.default_rng(0).normal(200, 0.7, (90, 2, 2))
+    times = np.arange(90) / 30
+    still = Track.build(times, centres=jitter, nose=(200, 100), face_size=100)
+    one = drawing("z")[0].take(slice(1))
+    for track in (still, Track.build(times), one, replace(one, timed=False)):
+        assert spotter.spot(track) == []
+
+
+@pytest.fixture(scope="module")
+def sign_spotter():
+    return CrfSpotter(example_list(9, signers=(0, 1)))
+
+
+@pytest.mark.parametrize("signer", [Signer(5), Signer(6, left_handed=True, rest_in_view=False)])
+@pytest.mark.parametrize("index", [0, 2, 5, 7, 8])
+def test_one_and_two_handed_signs_are_read_without_their_rise(sign_spotter, index, signer):
+    track = sentence([index], signer)[0]
+    (found,) = sign_spotter.spot(track)
+    assert (found.signs[0], found.recognised) == (index, True)
+    assert found.span == pytest.approx(sign_span(index, signer), abs=0.3)
+    assert read(sign_spotter, path_only(track)) == [index]
+
+
+def test_the_histogram_comes_from_joints_or_an_outline_and_a_bare_path_has_none():
+    segment = sign_segment(0)
+    bare = path_only(segment.track)
+    outline = np.broadcast_to(along_path(LOOP, 32), (len(bare), 2, 32, 2))
+    tracks = (segment.track, replace(bare, outlines=outline), bare)
+    shapes = [describe(replace(segment, track=track), "paper")[:, 0, SHAPE] for track in tracks]
+    assert [bool(np.isfinite(shape).all()) for shape in shapes] == [True, True, False]
+    assert not np.allclose(*shapes[:2])
+
+
+def test_the_model_is_cached_until_the_examples_change_or_it_is_damaged(tmp_path, monkeypatch):
+    trainings, train = [], spotter_module.train
+    monkeypatch.setattr(spotter_module, "train", lambda c: trainings.append(1) or train(c))
+    track = drawing("z")[0]
+    for _ in range(2):
+        assert read(CrfSpotter(drawn_examples(["z", "n"]), tmp_path), track) == [0]
+    assert len(trainings) == 1
+    assert read(CrfSpotter(drawn_examples(["n", "z"]), tmp_path), track) == [1]
+    (model,) = (tmp_path / FITTED).iterdir()
+    model.write_bytes(model.read_bytes()[:200])
+    assert read(CrfSpotter(drawn_examples(["n", "z"]), tmp_path), track) == [1]
+    assert len(trainings) == 3
+
+
+def test_a_folder_that_cannot_take_the_cache_still_spots(tmp_path):
+    (tmp_path / FITTED).touch()
+    assert read(CrfSpotter(drawn_examples(["z"]), tmp_path), drawing("z")[0]) == [0]
+
+
+def test_a_large_vocabulary_is_refused_in_favour_of_the_default_spotter():
+    with pytest.raises(SigndexError, match=r"has 201\..*--method spans"):
+        CrfSpotter(ExampleList([], np.arange(201)))
+
+
+def test_the_plot_shades_the_dropped_frames(tmp_path):
+    write_height_plot(drawing("z", "n")[0], tmp_path / "h.png")
+    picture = np.array(Image.open(tmp_path / "h.png"))
+    shaded = picture[72, [120, 450, 780], 0] < 240
+    assert shaded.tolist() == [False, True, False]
+    with pytest.raises(SigndexError, match=r"\.png"):
+        write_height_plot(drawing("z")[0], tmp_path / "h.txt")
