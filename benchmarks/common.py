@@ -46,10 +46,17 @@ def tracks_of(videos: Sequence[Path]) -> list[Track | None]:
 
 
 def per_video(
-    name: str, function: Callable[[Any], Any], videos: Sequence[Path], inputs: Sequence[Any]
+    name: str,
+    function: Callable[[Any], Any],
+    videos: Sequence[Path],
+    inputs: Sequence[Any],
+    tag: Callable[[Any], str] = lambda _: "",
 ) -> list[Any]:
-    """`function` of each video's input, kept as `name/<video>.pkl`; None where it failed."""
-    kept = [CACHE / name / f"{video.resolve().relative_to(DATA)}.pkl" for video in videos]
+    """`function` of each video's input, kept as `name/<video><tag>.pkl`; None where it failed."""
+    kept = [
+        CACHE / name / f"{video.resolve().relative_to(DATA)}{tag(one)}.pkl"
+        for video, one in zip(videos, inputs, strict=True)
+    ]
     missing = [index for index, path in enumerate(kept) if not path.exists()]
     for outcome in run_jobs(function, [inputs[index] for index in missing], label=name):
         if outcome.error:

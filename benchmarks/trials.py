@@ -1,6 +1,5 @@
 """Labelled recordings from the data folder, and the ranks that a matcher gives them."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -102,12 +101,15 @@ def with_hand_images(recordings: Sequence[Recording]) -> list[Recording]:
 def from_pixels(
     name: str, function: Callable[[Recording], Any], recordings: Sequence[Recording]
 ) -> list[Any]:
-    """`function` of each recording that has a sign, kept until any of the spans changes."""
+    """`function` of each recording that has a sign, kept until its span or hands change."""
     signed = [recording for recording in recordings if recording.segment]
-    marks = [(one.segment.span, one.segment.hands, one.segment.dominant) for one in signed]
-    folder = f"{name}/{hashlib.sha256(repr(marks).encode()).hexdigest()[:12]}"
-    values = iter(per_video(folder, function, [one.video for one in signed], signed))
+    values = iter(per_video(name, function, [one.video for one in signed], signed, _marks))
     return [next(values) if recording.segment else None for recording in recordings]
+
+
+def _marks(recording: Recording) -> str:
+    sign = recording.segment
+    return f".{sign.span.start:.3f}-{sign.span.end:.3f}-{sign.hands}-{sign.dominant}"
 
 
 def _packed_hand_images(recording: Recording) -> bytes:
