@@ -10,7 +10,7 @@ from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
 # A typical signer's proportions, in shoulder widths.
 NOSE_ABOVE_SHOULDERS = 0.6
 PALM_LENGTH = 0.26
-REACH = 1.8
+REACH = 2.0
 """About the farthest that a signer's hands go from the face, which is usually at rest."""
 
 

@@ -13,7 +13,7 @@ TOGETHER_SHARE = 0.05
 """Less overlap than this is one hand that the tracker gave two names."""
 STILL_EXTENT = 0.24
 BASE_REACH = 0.7
-"""A low, still hand is a base only if the other hand comes this near."""
+"""A low hand that was not moved into place is a base only if the other hand comes this near."""
 JITTER = 0.02
 HEIGHT_WEIGHT = 1.15
 RIGHT_HANDED_PRIOR = 0.25
@@ -21,7 +21,7 @@ RIGHT_HANDED_PRIOR = 0.25
 
 
 def find_handedness(places: Floats, raised: Bools) -> tuple[Hands, Side]:
-    """From the (frames, side, 2) places within a sign, and which of them are away from rest."""
+    """From the (frames, side, 2) places in and around a sign, and which are raised within it."""
     counts = raised.sum(axis=0)
     together = raised.all(axis=1)
     if counts.min() < SECOND_HAND_SHARE * counts.max() or (
@@ -30,7 +30,7 @@ def find_handedness(places: Floats, raised: Bools) -> tuple[Hands, Side]:
         return 1, SIDES[int(counts.argmax())]
 
     paths = places[together]
-    extents = np.hypot(*np.ptp(paths, axis=0).T)
+    extents = np.hypot(*(np.fmax.reduce(places) - np.fmin.reduce(places)).T)
     depths = paths[..., 1].mean(axis=0)
     nearest = np.hypot(*(paths[:, RIGHT] - paths[:, LEFT]).T).min()
     lower = int(depths.argmax())

@@ -73,8 +73,10 @@ def find_segment(
     span = Span(float(start), float(end))
 
     inside = _within(track, span)
-    count, side = find_handedness(posture.places[inside], up[inside])
-    if dominant and not up[inside, SIDES.index(dominant)].any():
+    up &= inside[:, None]
+    around = _within(track, Span(span.start - LONGEST_TRAVEL, span.end + LONGEST_TRAVEL))
+    count, side = find_handedness(posture.places[around], up[around])
+    if dominant and not up[:, SIDES.index(dominant)].any():
         # Only one hand signs, and the user knows better than the tracker which one it is.
         track = _with_hands_swapped(track)
     return Segment(track, span, hands or count, dominant or side, hands_given=hands is not None)
