@@ -16,6 +16,7 @@ from signdex.errors import InputError, SigndexError
 if TYPE_CHECKING:
     from signdex.adding import AddReport as AddReport
     from signdex.adding import add as add
+    from signdex.checking import check as check
     from signdex.dictionary import Dictionary as Dictionary
     from signdex.dictionary import Filing as Filing
     from signdex.evaluation.lookup import evaluate as evaluate
@@ -39,6 +40,7 @@ _HOMES = {
     "Track": "track",
     "Transcriber": "spotting.transcribing",
     "add": "adding",
+    "check": "checking",
     "evaluate": "evaluation.lookup",
     "search": "searching",
     "show": "figure.showing",

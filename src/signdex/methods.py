@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from signdex.errors import SigndexError
 
 if TYPE_CHECKING:
+    from signdex.matching.learned.encoder import Encoder
     from signdex.matching.matcher import Examples, Matcher
 
 METHODS = ("learned", "dtw")
@@ -32,17 +33,23 @@ def make_matcher(method: str, examples: Examples, folder: Path | None = None) ->
         from signdex.matching.dtw import DtwMatcher
 
         return DtwMatcher(examples)
+    from signdex.matching.learned import LearnedMatcher
+
+    return LearnedMatcher(examples, encoder_of(folder))
+
+
+def encoder_of(folder: Path | None) -> Encoder:
+    """A dictionary's own encoder, or else the shipped one."""
     from zipfile import BadZipFile
 
-    from signdex.matching.learned import LearnedMatcher, load_encoder
+    from signdex.matching.learned.encoder import load_encoder, shipped_encoder
 
     if folder is None or not (own := folder / OWN_ENCODER).exists():
-        return LearnedMatcher(examples)
+        return shipped_encoder()
     try:
-        encoder = load_encoder(own)
+        return load_encoder(own)
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
         raise SigndexError(
             f"{own}: this encoder cannot be read. Train it again, or delete it to use the "
             "shipped one."
         ) from error
-    return LearnedMatcher(examples, encoder)

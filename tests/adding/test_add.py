@@ -31,7 +31,7 @@ def test_a_folder_gives_its_signs_and_its_junk_is_ignored(tmp_path, add, store):
 
 
 def test_a_tree_too_deep_is_refused_and_not_guessed_at(tmp_path, add, store):
-    save_sign(tmp_path / "videos/NGT/HU/HUIS-A-1954.pose", 0)
+    save_sign(tmp_path / "videos/topics/home/1.pose", 0)
     assert "too deep" in add(tmp_path / "videos").failures[0]
     assert labels(store) == {}
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from signdex import Dictionary, Filing
 from signdex.cli import main
-from tests.dictionaries import labels, save_sign, segment, small_dictionary
+from tests.dictionaries import labels, save_list, save_sign, segment, small_dictionary
 
 PYTHON_MAIN = [sys.executable, "-c", "from signdex.cli import main; main()"]
 
@@ -82,7 +82,7 @@ def test_a_keepers_round():
     assert lines(run("info -d new --json")) == [
         {"name": "new", "language": "BSL", "credit": None, "signs": 1, "examples": 1}
     ]
-    assert run("add query.pose -d new --dry-run").stdout.startswith("added      query: query.pose")
+    assert run("add query.pose -d new --dry-run").stdout.startswith("added        query: query")
     assert run("remove water -d new").stdout == "Removed 1 example and 1 sign.\n"
 
 
@@ -141,3 +141,37 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "search" in done.stdout
     assert done.stdout.endswith("[]\n")
+
+
+def test_publishing_and_unpublishing(store):
+    store.add_example(Filing("book", notes={"topic": "school"}, public=False), segment(0, 1))
+    assert run("unpublish water help -d d").stdout == (
+        "Public: 2 of 4 signs, 2 of 5 examples, 0 of 2 note columns.\n"
+    )
+    assert [one["gloss"] for one in lines(run("list -d d --private --json"))] == ["help", "water"]
+    assert run("list -d d --examples").stdout.splitlines()[2].split()[:3] == ["5", "book", "no"]
+    assert "hides its examples" in run("publish --example 2 -d d").stderr
+    run("publish water --example 5 --note topic -d d")
+    book, _, water = lines(run("list -d d --public --json"))
+    assert (book["notes"], book["examples"], water["gloss"]) == ({"topic": "school"}, 2, "water")
+    assert ["topic", "yes"] in map(str.split, run("publish -d d").stdout.splitlines())
+    before = store.revision()
+    for line in ["unpublish book nothing", "unpublish book --signer nobody", "publish --note x"]:
+        assert run(f"{line} -d d").exit_code == 1
+    assert (run("unpublish -d d").exit_code, store.revision()) == (2, before)
+
+
+def test_publishing_a_source_leaves_what_it_marks_as_private(tmp_path, store):
+    save_list(
+        tmp_path / "l.csv", "file,gloss,public", *[("query.pose", w, w) for w in ("yes", "no")]
+    )
+    run("add l.csv -d new")
+    assert "0 of 2 signs" in run("unpublish --source l.csv -d new").stdout
+    assert "1 of 2 signs" in run("publish --source l.csv -d new").stdout
+
+
+def test_check_names_the_examples(store):
+    store.add_example(Filing("novel"), segment(0))
+    assert run("check -d d").stdout.endswith("Worth a look: 1 of 5 examples.\n")
+    (finding,) = lines(run("check -d d --json"))
+    assert (finding["example"], finding["gloss"], finding["kind"]) == (5, "novel", "two glosses")

@@ -1,15 +1,16 @@
 """Comparing what the sources ask for with what a dictionary holds. Nothing here writes."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from signdex.adding.sources import Source, Wanted
+from signdex.adding.flags import LISTED, listed_flag
+from signdex.adding.wanted import Source, Wanted, person_key
 from signdex.dictionary import Example, Filing
 
-MASS_SHARE = 0.25
+MASS_SHARE = 0.1
 MASS_COUNT = 5
 """A sync that withdraws more than both of these is taken for a source that is incomplete."""
 
@@ -20,6 +21,9 @@ class Held(NamedTuple):
     example: Example
     digest: str
     person: str
+    sign_public: bool
+    is_filmed: bool
+    """Its source was a video, whether or not a clip was kept."""
 
 
 class _Facts(NamedTuple):
@@ -57,27 +61,30 @@ class Plan:
     refiled: list[tuple[Example, Filing]] = field(default_factory=list)
     renamed_signs: dict[int, Name] = field(default_factory=dict)
     withdrawn: list[Example] = field(default_factory=list)
+    sign_flags: dict[Name, bool] = field(default_factory=dict)
+    """Signs that become public or private, by their new names."""
     held: int = 0
     former_origins: set[str] = field(default_factory=set)
     """Lists and folders of which the sources are a new version, under another path."""
     is_mass_removal: bool = False
 
 
-def plan_adding(sources: Sequence[Source], held: Sequence[Held], person: str) -> Plan:
+def plan_adding(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
     plan = Plan()
-    rows = _distinct(sources, person, plan)
+    rows = _distinct(sources, plan)
     known = {(facts.content, facts.name) for facts in map(_facts, held)}
     for wanted, facts in rows.items():
         if (facts.content, facts.name) in known:
             plan.held += 1
         elif wanted.digest:
             plan.new[wanted] = None
+    _hide_refused(plan, sources, held)
     return plan
 
 
-def plan_sync(sources: Sequence[Source], held: Sequence[Held], person: str) -> Plan:
+def plan_sync(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
     plan = Plan()
-    rows = _distinct(sources, person, plan)
+    rows = _distinct(sources, plan)
     origins = {source.origin for source in sources} - {""}
     listed = {wanted: facts for wanted, facts in rows.items() if wanted.filing.origin}
     plan.former_origins = _former_origins(list(listed.values()), held) - origins
@@ -93,41 +100,93 @@ def plan_sync(sources: Sequence[Source], held: Sequence[Held], person: str) -> P
     for key in _PAIRINGS[1:]:
         pairs += _pair(rows, own, key)
     plan.new = {wanted: None for wanted in rows if wanted.digest}
-    for wanted, one in pairs:
-        _reconcile(plan, wanted, one, person)
     plan.renamed_signs = _renamed_signs(pairs)
+    taken = {one.example.filing.name for one in held if one.example.sign not in plan.renamed_signs}
+    for wanted, one in pairs:
+        name = wanted.filing.name
+        keeps_sign = name == one.example.filing.name or (
+            one.example.sign in plan.renamed_signs and name not in taken
+        )
+        _reconcile(plan, wanted, one, keeps_sign)
 
-    doubtful = {name for source in sources for name in source.doubtful}
-    for example, _, _ in own.values():
-        file = PurePosixPath(example.filing.source)
-        if doubtful.isdisjoint(map(str, (file, *file.parents))):
-            plan.withdrawn.append(example)
+    for one in own.values():
+        old = one.example.filing
+        keeper = next((source for source in sources if _may_have(source, old)), None)
+        if keeper is None:
+            plan.withdrawn.append(one.example)
+        elif old.origin in plan.former_origins:
+            plan.refiled.append((one.example, replace(old, origin=keeper.origin)))
+    _show_released(plan, rows=listed, held=held)
+    _hide_refused(plan, sources, held)
     # What an interrupted sync has replaced already is no sign of a missing source.
     refilmed = {(wanted.filing.source, wanted.filing.name) for wanted in listed}
     lost = sum((e.filing.source, e.filing.name) not in refilmed for e in plan.withdrawn)
-    plan.is_mass_removal = lost > max(MASS_COUNT, MASS_SHARE * owned)
+    plan.is_mass_removal = lost > max(MASS_COUNT, MASS_SHARE * owned) or lost > max(2, owned / 2)
     return plan
+
+
+def _may_have(source: Source, filing: Filing) -> bool:
+    """Whether this example could be among what was not understood of the source."""
+    file = PurePosixPath(filing.source)
+    names = map(str, (file, *file.parents))
+    return filing.list_id in source.doubtful_ids or not source.doubtful.isdisjoint(names)
+
+
+def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Held]) -> None:
+    """A yes publishes a sign only where its source said no before, so the keeper's no stands."""
+    refused = {
+        plan.renamed_signs.get(one.example.sign, one.example.filing.name)
+        for one in held
+        if not one.sign_public and listed_flag(one.example.filing.notes) is False
+    }
+    for wanted in rows:
+        if wanted.is_entry and wanted.filing.public and wanted.filing.name in refused:
+            plan.sign_flags[wanted.filing.name] = True
+
+
+def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Held]) -> None:
+    """A source's no always holds, with or without a sync, however the example was added."""
+    refused = [w for s in sources for w in s.wanted if listed_flag(w.filing.notes) is False]
+    examples = {(facts.content, facts.name) for facts in map(_wanted_facts, refused)}
+    numbers = {(w.filing.origin, w.filing.list_id) for w in refused if w.is_entry}
+    signs = {wanted.filing.name for wanted in refused if wanted.is_entry}
+    settled = {example.id for example, _ in plan.refiled} | {e.id for e in plan.withdrawn}
+    for one in held:
+        old, facts = one.example.filing, _facts(one)
+        is_row = (facts.content, facts.name) in examples or (old.origin, old.list_id) in numbers
+        if is_row and old.public and one.example.id not in settled:
+            hidden = replace(old, public=False, notes={**old.notes, LISTED: "no"})
+            plan.refiled.append((one.example, hidden))
+        name = plan.renamed_signs.get(one.example.sign, old.name)
+        if name in signs and one.sign_public:
+            plan.sign_flags[name] = False
 
 
 def _facts(held: Held) -> _Facts:
     return _Facts.of(held.example.filing, held.digest, held.person)
 
 
-def _distinct(sources: Sequence[Source], person: str, plan: Plan) -> dict[Wanted, _Facts]:
+def _wanted_facts(wanted: Wanted) -> _Facts:
+    return _Facts.of(wanted.filing, wanted.digest, person_key(wanted.person))
+
+
+def _distinct(sources: Sequence[Source], plan: Plan) -> dict[Wanted, _Facts]:
+    """Of rows for one example, the first stands, unless a later one makes it private."""
     rows: dict[Hashable, tuple[Wanted, _Facts]] = {}
     for wanted in (wanted for source in sources for wanted in source.wanted):
-        facts = _Facts.of(wanted.filing, wanted.digest, person)
+        facts = _wanted_facts(wanted)
         key = (facts.content, facts.name) if wanted.digest else wanted
         plan.held += key in rows
-        rows.setdefault(key, (wanted, facts))
+        if key not in rows or rows[key][0].filing.public > wanted.filing.public:
+            rows[key] = wanted, facts
     return dict(rows.values())
 
 
 def _former_origins(rows: Sequence[_Facts], held: Sequence[Held]) -> set[str]:
     """A list that was moved, or exported anew, shares most of its examples with the old one.
 
-    Without ids to confirm it, those must be most of the new list too: a long list that takes in
-    part of a short one is not a version of it.
+    With ids, most of either list will do, so that an export that was cut short is noticed. Without
+    them it takes most of both: a long list that takes in part of a short one is not its version.
     """
     by_name = {(row.content, row.name) for row in rows}
     by_id = {(row.content, row.list_id) for row in rows if row.list_id}
@@ -141,7 +200,10 @@ def _former_origins(rows: Sequence[_Facts], held: Sequence[Held]) -> set[str]:
     return {
         origin
         for origin, size in sizes.items()
-        if origin and (2 * numbered[origin] > size or 2 * named[origin] > max(size, len(rows)))
+        if origin
+        and (
+            2 * numbered[origin] > min(size, len(rows)) or 2 * named[origin] > max(size, len(rows))
+        )
     }
 
 
@@ -160,18 +222,25 @@ def _pair(
     return pairs
 
 
-def _reconcile(plan: Plan, wanted: Wanted, held: Held, person: str) -> None:
+def _reconcile(plan: Plan, wanted: Wanted, held: Held, keeps_sign: bool) -> None:
     old = held.example.filing
-    filing = replace(wanted.filing, public=old.public)
-    if _Facts.of(filing, wanted.digest, person).content != _facts(held).content:
+    before, now = listed_flag(old.notes), listed_flag(wanted.filing.notes)
+    # An example that leaves a private sign takes that privacy with it.
+    public = old.public and (keeps_sign or held.sign_public)
+    public = now is not False and (public or (before, now) == (False, True))
+    filing = replace(wanted.filing, public=public)
+    if _wanted_facts(wanted).content != _facts(held).content:
         if wanted.digest:
-            plan.new[replace(wanted, filing=filing)] = held.example
+            fresh = replace(filing, public=public and wanted.filing.public)
+            plan.new[replace(wanted, filing=fresh)] = held.example
+            if public and not old.public:  # The yes is for the new recording alone.
+                filing = replace(filing, public=False, notes={**filing.notes, LISTED: "no"})
         # The old recording stays until a new one has worked, and its times stay with it.
         filing = replace(
             filing, source=old.source, signer=old.signer, given_start=old.given_start,
             given_end=old.given_end,
         )  # fmt: skip
-    elif not differences(old, filing):
+    elif not differences(old, filing) and old.public == public:
         plan.held += 1
     if filing != old:
         plan.refiled.append((held.example, filing))
@@ -182,13 +251,14 @@ def differences(old: Filing, new: Filing) -> list[str]:
     fields = {"gloss": "gloss", "variant": "variant", "also": "also", "signer": "signer",
               "list_id": "id"}  # fmt: skip
     changed = [word for name, word in fields.items() if getattr(old, name) != getattr(new, name)]
-    return changed + [c for c in {**old.notes, **new.notes} if old.notes.get(c) != new.notes.get(c)]
+    columns = (column for column in {**old.notes, **new.notes} if column != LISTED)
+    return changed + [c for c in columns if old.notes.get(c) != new.notes.get(c)]
 
 
 def _renamed_signs(pairs: Sequence[tuple[Wanted, Held]]) -> dict[int, Name]:
     """A sign keeps its id, and its examples from elsewhere, if its rows agree on a new name."""
     targets: defaultdict[int, set[Name | None]] = defaultdict(set)
-    for wanted, (example, _, _) in pairs:
+    for wanted, (example, *_) in pairs:
         old, new = example.filing, wanted.filing
         by_id = new.list_id and new.list_id == old.list_id and new.name != old.name
         targets[example.sign].add(new.name if by_id else None)

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-Kind = Literal["added", "refilmed", "renamed", "updated", "withdrawn", "failed", "warning", "note"]
-CHANGES: tuple[Kind, ...] = ("added", "refilmed", "renamed", "updated", "withdrawn")
+Change = Literal["added", "refilmed", "renamed", "updated", "published", "unpublished", "withdrawn"]
+Unmatched = Literal["no video", "no row"]
+"""A row of an export, or a video in its folder, that found no partner."""
+Kind = Change | Unmatched | Literal["failed", "warning", "note"]
+CHANGES: tuple[Change, ...] = get_args(Change)
 
 
 class Event(NamedTuple):

@@ -9,15 +9,17 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from signdex.adding import storing
-from signdex.adding.planning import Plan, plan_adding, plan_sync
+from signdex.adding.flags import listed_flag
+from signdex.adding.planning import Held, Plan, plan_adding, plan_sync
 from signdex.adding.report import AddReport, Event
-from signdex.adding.sources import Source, read_sources
+from signdex.adding.sources import Choices, read_sources
+from signdex.adding.wanted import Source
 from signdex.dictionary import Dictionary
 from signdex.dictionary.database import Database
 from signdex.errors import SigndexError
 from signdex.messages import count
 from signdex.searching import Searcher
-from signdex.tracking import Person, TrackingOptions
+from signdex.tracking import Person
 
 LOCK_NAME = ".adding.lock"
 SCRATCH_NAME = ".adding"
@@ -29,33 +31,39 @@ def add(
     sources: PathName | Iterable[PathName],
     dictionary: Dictionary | PathName,
     *,
+    videos: PathName | None = None,
+    tiers: Sequence[str] = (),
     tracker: str = "neural",
     person: Person = None,
     jobs: int | None = None,
-    keep_video: bool = True,
+    keep_video: bool | None = None,
     sync: bool = False,
     force: bool = False,
     dry_run: bool = False,
     listener: Callable[[Event], None] | None = None,
 ) -> AddReport:
-    """Add recordings, folders and lists to a dictionary, which is made if it is new.
+    """Add recordings, folders, lists, exports and ELAN files to a dictionary, made if it is new.
 
     An input that fails is in the report, and the rest are still added. With `sync`, what came
     from these lists and folders before is made to match them, and `force` lets that withdraw much
     of it. `listener` is told of each event as it happens.
+
+    `videos` is the folder of an export's videos, and `tiers` chooses among an ELAN file's. Clips
+    are kept unless `keep_video` is False, or was so when these sources were added before.
     """
     given = [sources] if isinstance(sources, str | PathLike) else sources
     paths = [Path(source) for source in given]
-    options = TrackingOptions(tracker, person)
+    choices = Choices(None if videos is None else Path(videos), tiers, person)
     report = AddReport(listener=listener)
 
-    def make_plan(opened: Dictionary | None) -> tuple[list[Source], Plan]:
-        found = read_sources(paths, report)
-        return found, _plan(opened, found, storing.person_key(options), report, sync, force)
+    def make_plan(opened: Dictionary | None) -> tuple[list[Source], list[Held], Plan]:
+        found = read_sources(paths, choices, report)
+        held = storing.held_examples(opened) if opened else []
+        return found, held, _plan(opened, found, held, report, sync, force)
 
     if dry_run:
         exists = isinstance(dictionary, Dictionary) or Database(Path(dictionary)).exists()
-        _, plan = make_plan(Dictionary.open(dictionary) if exists else None)
+        *_, plan = make_plan(Dictionary.open(dictionary) if exists else None)
         storing.tell_refiled(plan, report)
         for wanted, replaced in plan.new.items():
             storing.tell_new(wanted, replaced, report)
@@ -63,30 +71,50 @@ def add(
         opened = dictionary if isinstance(dictionary, Dictionary) else Dictionary.create(dictionary)
         opened.sweep()  # also refuses a read-only dictionary before any work is done
         with _only_adder(opened, report), _scratch(opened) as scratch:
-            found, plan = make_plan(opened)
+            found, held, plan = make_plan(opened)
+            if keep_video is None:
+                keep_video = _kept_video_before(found, held, plan, report)
             storing.refile(opened, found, plan)
             storing.tell_refiled(plan, report)
-            superseded = storing.Adder(opened, plan, options, keep_video, scratch, report).run(jobs)
+            superseded = storing.Adder(opened, plan, tracker, keep_video, scratch, report).run(jobs)
             # Last, since a new example may need the Track of one that goes.
             opened.remove(examples=[example.id for example in superseded + plan.withdrawn])
             _describe(opened, report)
     for example in plan.withdrawn:
         report.tell("withdrawn", f"{example.filing.label}: {example.filing.source}")
+    if cuts := sum(
+        not w.filing.public and listed_flag(w.filing.notes) is None
+        for w, old in plan.new.items()
+        if not old
+    ):
+        report.tell("note", f"Private until `signdex publish`: {count(cuts, 'new example')}.")
     return report
+
+
+def _kept_video_before(
+    sources: Sequence[Source], held: Sequence[Held], plan: Plan, report: AddReport
+) -> bool:
+    """One forgotten option should not store the faces that a keeper has kept out so far."""
+    origins = ({source.origin for source in sources} | plan.former_origins) - {""}
+    before = [one.example for one in held if one.is_filmed and one.example.filing.origin in origins]
+    if not before or any(example.video for example in before):
+        return True
+    if plan.new:
+        report.tell("note", "Storing tracks only, as before. Give --video to store clips too.")
+    return False
 
 
 def _plan(
     dictionary: Dictionary | None,
     sources: Sequence[Source],
-    person: str,
+    held: Sequence[Held],
     report: AddReport,
     sync: bool,
     force: bool,
 ) -> Plan:
-    held = storing.held_examples(dictionary) if dictionary else []
-    plan = (plan_sync if sync else plan_adding)(sources, held, person)
+    plan = (plan_sync if sync else plan_adding)(sources, held)
     if dictionary and plan.former_origins:
-        names = storing.origin_names(dictionary)
+        names = dictionary.origins()
         for origin in plan.former_origins:
             report.tell("note", f"Taken as a new version of {names[origin]}, added before.")
     if plan.is_mass_removal and not force:

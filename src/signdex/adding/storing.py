@@ -8,34 +8,41 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from signdex.adding.flags import listed_flag
 from signdex.adding.planning import Held, Plan, differences
 from signdex.adding.preparing import Cut, Job, Part, Prepared, prepare
 from signdex.adding.report import AddReport
-from signdex.adding.sources import Source, Wanted
+from signdex.adding.wanted import Source, Wanted, person_key
 from signdex.dictionary import Dictionary, Example
 from signdex.dictionary.queries import select_examples
-from signdex.dictionary.records import Recording
+from signdex.dictionary.records import Recording, sign_label
 from signdex.jobs import run_jobs
 from signdex.messages import explain
 from signdex.recordings import is_video
-from signdex.tracking import TrackingOptions
+from signdex.tracking import Person, TrackingOptions
 
 CLIPS_PER_JOB = 24
 """The signs of a long video are shared among workers, and saved, this many at a time."""
 SAVE_EVERY = 0.2
 """Seconds. Files of points are read faster than a commit reaches the disk, so they share one."""
 
+Filmed = tuple[str, Person]
+"""A recording's digest, and who in it is tracked."""
+
 
 def held_examples(dictionary: Dictionary) -> list[Held]:
     with dictionary.database.reading() as db:
-        made = {row[0]: row[1:] for row in db.execute("SELECT id, digest, person FROM recordings")}
+        made = {
+            row[0]: row[1:]
+            for row in db.execute("SELECT id, digest, person, tracker FROM recordings")
+        }
+        public = dict(db.execute("SELECT id, public FROM signs"))
         examples = select_examples(db, dictionary.folder, "recording IS NOT NULL")
-    return [Held(example, *made[example.recording]) for example in examples]
-
-
-def origin_names(dictionary: Dictionary) -> dict[str, str]:
-    with dictionary.database.reading() as db:
-        return dict(db.execute("SELECT place, name FROM origins"))
+    return [
+        Held(example, digest, person, bool(public[example.sign]), is_filmed=bool(tracker))
+        for example in examples
+        for digest, person, tracker in [made[example.recording]]
+    ]
 
 
 def refile(dictionary: Dictionary, sources: Sequence[Source], plan: Plan) -> None:
@@ -46,6 +53,8 @@ def refile(dictionary: Dictionary, sources: Sequence[Source], plan: Plan) -> Non
         writer.rename(plan.renamed_signs, merge=True)
         for example, filing in plan.refiled:
             writer.refile(example.id, filing)
+        for name, public in plan.sign_flags.items():
+            writer.set_sign(*name, public=public)
         writer.drop_empty_signs()
 
 
@@ -56,11 +65,16 @@ def tell_refiled(plan: Plan, report: AddReport) -> None:
             report.tell("renamed", f"{old.label} -> {new.label}")
         elif changed := differences(old, new):
             report.tell("updated", f"{new.label}: {', '.join(changed)}")
+        if old.public != new.public and new.name not in plan.sign_flags:
+            report.tell("published" if new.public else "unpublished", f"{new.label}: {new.source}")
+    for name, public in plan.sign_flags.items():
+        report.tell("published" if public else "unpublished", sign_label(*name))
 
 
 def tell_new(wanted: Wanted, replaced: Example | None, report: AddReport) -> None:
     filing = wanted.filing
-    report.tell("refilmed" if replaced else "added", f"{filing.label}: {filing.source}")
+    text = f"{filing.label}: {filing.source}{'' if filing.public else ' (private)'}"
+    report.tell("refilmed" if replaced else "added", text)
 
 
 @dataclass
@@ -69,17 +83,17 @@ class Adder:
 
     dictionary: Dictionary
     plan: Plan
-    options: TrackingOptions
+    tracker: str
     keep_video: bool
     scratch: Path
     report: AddReport
 
     def __post_init__(self) -> None:
-        self._wanted: defaultdict[str, defaultdict[Part, list[Wanted]]]
+        self._wanted: defaultdict[Filmed, defaultdict[Part, list[Wanted]]]
         self._wanted = defaultdict(lambda: defaultdict(list))
         for wanted in self.plan.new:
             part = (wanted.filing.given_start, wanted.filing.given_end)
-            self._wanted[wanted.digest or ""][part].append(wanted)
+            self._wanted[wanted.digest or "", wanted.person][part].append(wanted)
         self._replaced: list[Example] = []
         self._unsaved: list[tuple[Recording, list[tuple[Wanted, Cut]]]] = []
         self._saved_at = 0.0
@@ -87,10 +101,10 @@ class Adder:
     def run(self, jobs: int | None) -> list[Example]:
         """Returns the examples that new ones have replaced."""
         ready: list[Job] = []
-        waiting: dict[str, list[Job]] = {}
+        waiting: dict[Filmed, list[Job]] = {}
         for first, *rest in map(list, map(self._jobs, self._wanted)):
             ready += [first, *rest] if first.track else [first]
-            waiting[first.digest] = [] if first.track else rest
+            waiting[_filmed(first)] = [] if first.track else rest
         for label in ("Tracking", "Cutting"):
             following = []
             with closing(run_jobs(prepare, ready, jobs, label=label)) as outcomes:
@@ -102,16 +116,17 @@ class Adder:
                     self._take(job, prepared)
                     following += [
                         replace(later, track=prepared.track)
-                        for later in waiting.pop(job.digest, [])
+                        for later in waiting.pop(_filmed(job), [])
                     ]
             self._save()
             ready = following
         return self._replaced
 
-    def _jobs(self, digest: str) -> Iterator[Job]:
-        parts = list(self._wanted[digest])
-        path = self._wanted[digest][parts[0]][0].path
-        job = Job(path, digest, (), self.options, self.keep_video, self.scratch, None)
+    def _jobs(self, filmed: Filmed) -> Iterator[Job]:
+        (digest, person), parts = filmed, list(self._wanted[filmed])
+        path = next(one.path for one in self._wanted[filmed][parts[0]] if one.path)
+        options = TrackingOptions(self.tracker, person)
+        job = Job(path, digest, (), options, self.keep_video, self.scratch, None)
         made = self._recording(job, b"")
         with self.dictionary.database.reading() as db:
             held = db.execute(
@@ -124,12 +139,12 @@ class Adder:
             yield replace(job, parts=tuple(parts[first : first + size]), track=held and held[0])
 
     def _recording(self, job: Job, track: bytes) -> Recording:
-        tracker = self.options.tracker if is_video(job.path) else ""
-        return Recording(job.digest, track, tracker, person_key(self.options))
+        tracker = self.tracker if is_video(job.path) else ""
+        return Recording(job.digest, track, tracker, person_key(job.options.person))
 
     def _fail(self, job: Job, error: Exception | None) -> None:
         """Name every file with this content: several may be empty, or the same error page."""
-        rows = chain.from_iterable(self._wanted[job.digest].values())
+        rows = chain.from_iterable(self._wanted[_filmed(job)].values())
         for path in dict.fromkeys(wanted.path for wanted in rows):
             self.report.tell("failed", explain(_cause(error, job), path))
 
@@ -140,7 +155,7 @@ class Adder:
             report.tell("warning", explain(warning, job.path))
         good = []
         for part, cut in prepared.cuts.items():
-            for wanted in self._wanted[job.digest][part]:
+            for wanted in self._wanted[_filmed(job)][part]:
                 if isinstance(cut, Cut):
                     good.append((wanted, cut))
                 else:
@@ -159,6 +174,8 @@ class Adder:
                 recording = writer.add_recording(made)
                 for wanted, (segment, clip) in cuts:
                     writer.add_example(wanted.filing, segment, clip=clip, recording=recording)
+                    if wanted.is_entry and listed_flag(wanted.filing.notes) is False:
+                        writer.set_sign(*wanted.filing.name, public=False)
         self._saved_at = time.monotonic()
         for wanted, _ in chain.from_iterable(cuts for _, cuts in unsaved):
             replaced = self.plan.new[wanted]
@@ -170,5 +187,5 @@ def _cause(error: Exception | None, job: Job) -> str:
     return str(error).removeprefix(f"{job.path}: ")
 
 
-def person_key(options: TrackingOptions) -> str:
-    return str(options.person or "")
+def _filmed(job: Job) -> Filmed:
+    return job.digest, job.options.person

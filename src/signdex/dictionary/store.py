@@ -162,6 +162,11 @@ class Dictionary:
             f"`signdex add VIDEOS -d {self.folder}`."
         )
 
+    def origins(self) -> dict[str, str]:
+        """The name of each list or folder that was added, by `Filing.origin`."""
+        with self.database.reading() as db:
+            return dict(db.execute("SELECT place, name FROM origins"))
+
     def note_columns(self) -> dict[str, bool]:
         """Each note column, `signer` among them, and whether it is public."""
         with self.database.reading() as db:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,29 +17,44 @@ if TYPE_CHECKING:
 @click.argument("word", required=False)
 @options.dictionary
 @click.option("--examples", "by_example", is_flag=True, help="Give a line for each example.")
+@click.option("--public/--private", default=None, help="Only what visitors get, or do not get.")
 @options.as_json
-def command(word: str | None, dictionary: Path | None, by_example: bool, as_json: bool) -> None:
+def command(
+    word: str | None, dictionary: Path | None, by_example: bool, public: bool | None, as_json: bool
+) -> None:
     """List a dictionary's signs, or those with WORD in one of their words."""
     from signdex.dictionary import Dictionary
 
     opened = Dictionary.open(dictionary)
+    view = opened.public()
+    opened = view if public else opened
     signs = opened.find(word) if word else opened.signs()
     rows: list[tuple[object, ...]]
     if by_example:
         places = {sign.id: place for place, sign in enumerate(signs)}
         examples = [example for example in opened.examples_of() if example.sign in places]
+        shown = {example.id for example in view.examples_of()}
+        examples = [one for one in examples if public in (None, one.id in shown)]
         examples.sort(key=lambda example: places[example.sign])
-        records = map(_example_record, examples)
-        rows = [("Example", "Sign", "Signer", "Span", "Source"), *map(_example_row, examples)]
+        records = [_example_record(one) | {"public": one.id in shown} for one in examples]
+        header = ("Example", "Sign", "Signer", "Span", "Source")
+        rows = [header, *map(_example_row, examples)]
     else:
-        records = map(asdict, signs)
+        shown = {sign.id for sign in view.signs()}
+        signs = [sign for sign in signs if public in (None, sign.id in shown)]
+        records = [vars(sign) | {"public": sign.id in shown} for sign in signs]
         rows = [("Sign", "Examples", "Also")]
         rows += [(sign.label, sign.examples, ", ".join(sign.also)) for sign in signs]
+    if not all(record["public"] for record in records):
+        marks = ["Public", *("yes" if record["public"] else "no" for record in records)]
+        rows = [(*row[:2], mark, *row[2:]) for row, mark in zip(rows, marks, strict=True)]
     if as_json:
         for record in records:
             output.say_json(record)
-    elif signs:
+    elif records:
         output.say_table(rows, right=[0 if by_example else 1])
+    elif public is not None:
+        output.note(f"None is {'public' if public else 'private'}.")
     else:
         output.note(f"No sign is filed under {word!r}." if word else "The dictionary is empty.")
 

@@ -1,0 +1,147 @@
+"""Sources that have rows: lists, ELAN files and the exports of other collections."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from signdex.adding.flags import listed_flag, with_flags
+from signdex.adding.report import AddReport
+from signdex.adding.wanted import Source, Wanted, name_within
+from signdex.dictionary import Filing
+from signdex.errors import InputError
+from signdex.formats import lists
+from signdex.formats.exports import Export, signbank
+from signdex.formats.lists import Entry
+from signdex.formats.table import read_table
+from signdex.messages import explain
+from signdex.recordings import is_video, load_track
+from signdex.track import Span
+from signdex.tracking import Person
+from signdex.video import read_frames
+
+LONGEST_CLIP = 15.0
+"""Seconds. A row that takes part of a longer recording is a cut from a corpus."""
+
+
+def list_source(path: Path, videos: Path | None, report: AddReport) -> Source:
+    source, folder = Source.at(path), videos or path.parent
+    columns = read_table(path, lists.LAYOUT).columns
+    entries = with_flags(lists.read_list(path), columns, _warner(path, report))
+    if videos:
+        entries = [_moved(entry, path.parent, videos) for entry in entries]
+    parts = defaultdict(set)
+    for entry in entries:
+        if (entry.start, entry.end) != (None, None) and listed_flag(entry.notes) is None:
+            parts[entry.file].add((entry.start, entry.end))
+    corpus = {file for file in parts if len(parts[file]) > 1 or _lasts(file, LONGEST_CLIP)}
+    for entry in entries:
+        _take(entry, entry.file, folder, source, report, public=entry.file not in corpus)
+    return source
+
+
+def corpus_source(
+    path: Path, files: Sequence[Path], tiers: Sequence[str], person: Person, report: AddReport
+) -> Source:
+    """`path` is one ELAN file, or the folder that holds `files`."""
+    from signdex.formats.eaf.corpus import read_corpus
+
+    source, folder = Source.at(path), path if path.is_dir() else path.parent
+    for file in files:
+        try:
+            entries = read_corpus(file, tiers, person, lambda line: report.tell("warning", line))
+        except InputError as error:
+            source.doubtful.add(".")  # Any of the examples may be from this file.
+            report.tell("failed", explain(error, file))
+            continue
+        for entry in entries:
+            # With its id, correcting one annotation would rename the whole sign.
+            _take(replace(entry, id=""), entry.file, folder, source, report, public=False)
+    return source
+
+
+def export_sources(path: Path, export: Export, report: AddReport) -> list[Source]:
+    """A Signbank dataset is one source, whatever each month's file is called."""
+    entries = with_flags(export.entries, export.columns, _warner(path, report))
+    if all(entry.file == path and not entry.problem for entry in entries):
+        raise InputError(
+            f"{path}: none of its rows has a video in {export.folder}. Check --videos, and that "
+            "the export is complete."
+        )
+    is_signbank = export.kind == "Signbank"
+    flagless = is_signbank and listed_flag(entries[0].notes) is None
+    if flagless:
+        _warner(path, report)('it has no column "In the Web dictionary", so new signs are private.')
+    sources: dict[str, Source] = {}
+    for entry in sorted(entries, key=lambda entry: entry.problem is not None):
+        dataset = entry.notes.get(signbank.DATASET, "") if is_signbank else ""
+        if entry.problem and sources:  # It could be of any of the datasets.
+            dataset = next(iter(sources))
+        if dataset not in sources:
+            known = Source.known_by(path.name, f"Signbank {dataset}")
+            sources[dataset] = known if is_signbank else Source.at(path)
+        file = None if entry.file == path else entry.file
+        if file and export.kind == "WLASL" and _is_cut_already(entry):
+            entry = replace(entry, start=None, end=None)
+        _take(
+            entry, file, export.folder, sources[dataset], report, public=not flagless,
+            is_entry=is_signbank,
+        )  # fmt: skip
+    return list(sources.values())
+
+
+def _take(
+    entry: Entry,
+    file: Path | None,
+    folder: Path,
+    source: Source,
+    report: AddReport,
+    *,
+    public: bool,
+    is_entry: bool = False,
+) -> None:
+    """`public` holds for a row without a flag of its own."""
+    name, flag = name_within(file, folder) if file else "", listed_flag(entry.notes)
+    try:
+        filing = Filing(
+            entry.gloss, entry.variant, entry.also, entry.signer, entry.notes,
+            public if flag is None else flag, origin=source.origin, source=name,
+            list_id=entry.id, given_start=entry.start, given_end=entry.end,
+        ).tidied()  # fmt: skip
+        source.wanted.append(Wanted(file, filing, entry.row, entry.person, is_entry=is_entry))
+    except InputError as error:
+        source.doubtful |= {name} - {""}
+        source.doubtful_ids |= {entry.id} - {""}
+        report.tell("failed", str(error))
+
+
+def _warner(path: Path, report: AddReport) -> Callable[[str], None]:
+    return lambda line: report.tell("warning", f"{path}: {line}")
+
+
+def _moved(entry: Entry, old: Path, new: Path) -> Entry:
+    """A file that the list names relative to `old`, looked for under `new`."""
+    if entry.file.is_relative_to(old) and (moved := new / entry.file.relative_to(old)).exists():
+        return replace(entry, file=moved)
+    return entry
+
+
+def _is_cut_already(entry: Entry) -> bool:
+    """WLASL's own script cuts some videos down to their frames, and keeps the old numbers."""
+    if not entry.start or entry.end is None:
+        return False
+    length = entry.end - entry.start
+    return not _lasts(entry.file, min(1.05 * length + 0.1, length + entry.start / 2))
+
+
+def _lasts(file: Path, seconds: float) -> bool:
+    """Whether a recording goes on past this time. Adding reports one that cannot be read."""
+    try:
+        if not is_video(file):
+            return bool(load_track(file).times[-1] > seconds)
+        with closing(read_frames(file, span=Span(seconds, math.inf), max_side=32)) as frames:
+            return any(frame.time >= seconds for frame in frames)
+    except InputError:
+        return False

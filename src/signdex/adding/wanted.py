@@ -1,0 +1,60 @@
+"""What sources ask for, as plain values."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from signdex.dictionary import Filing
+from signdex.dictionary.records import tidy
+from signdex.messages import explain
+from signdex.tracking import Person
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """One example that a source asks for."""
+
+    path: Path | None
+    """None for a row of an export that has no video."""
+    filing: Filing
+    row: int = 0
+    """In its list, if it has one."""
+    person: Person = None
+    digest: str | None = None
+    """Of the file's content. None if that could not be read."""
+    is_entry: bool = False
+    """It stands for its whole sign, which is private if it is."""
+
+    def explain(self, error: BaseException | str) -> str:
+        return explain(error, self.path) + (f" (row {self.row})" if self.row else "")
+
+
+@dataclass
+class Source:
+    name: str
+    origin: str = ""
+    """Stands for a list or a folder without giving its path away. Empty for a single file."""
+    wanted: list[Wanted] = field(default_factory=list)
+    doubtful: set[str] = field(default_factory=set)
+    """Names of files and folders that it still has, though they could not be understood."""
+    doubtful_ids: set[str] = field(default_factory=set)
+
+    @classmethod
+    def at(cls, path: Path) -> "Source":
+        place = path.resolve()
+        return cls.known_by(place.name, place)
+
+    @classmethod
+    def known_by(cls, name: str, identity: Path | str) -> "Source":
+        return cls(tidy(name), hashlib.sha256(os.fsencode(identity)).hexdigest()[:16])
+
+
+def name_within(file: Path, folder: Path) -> str:
+    """Never a path from outside the source, which would tell of the keeper's machine."""
+    inside = file.is_relative_to(folder) and ".." not in file.relative_to(folder).parts
+    return tidy(file.relative_to(folder).as_posix() if inside else file.name)
+
+
+def person_key(person: Person) -> str:
+    return str(person or "")
