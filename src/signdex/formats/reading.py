@@ -3,8 +3,10 @@
 import hashlib
 import os
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from signdex.errors import InputError
 
@@ -13,17 +15,24 @@ _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Informat
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    with open_within(path, limit) as file:
+        return file.read()
+
+
+@contextmanager
+def open_within(path: Path, limit: int) -> Iterator[BinaryIO]:
+    """Refuses a file that is empty or over `limit`."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: this is not a file. Name a file instead.")
-        if path.stat().st_size > limit:
+        if (size := path.stat().st_size) > limit:
             raise too_large(path, limit)
-        content = path.read_bytes()
+        if not size:
+            raise InputError(f"{path}: the file is empty. Save or copy it again.")
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise _unreadable(path, error) from error
-    if not content:
-        raise InputError(f"{path}: the file is empty. Save or copy it again.")
-    return content
 
 
 def too_large(path: Path, limit: int) -> InputError:

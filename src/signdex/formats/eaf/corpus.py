@@ -28,7 +28,13 @@ def read_corpus(
     """
     document = read_document(path)
     try:
-        signings = map_tiers(read_tiers(document), read_media(document), tiers, person is not None)
+        signings = map_tiers(
+            read_tiers(document),
+            read_media(document),
+            tiers,
+            person is not None,
+            lambda line: warn(f"{path}: {line}"),
+        )
     except InputError as error:
         raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
     entries = []

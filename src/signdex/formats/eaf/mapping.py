@@ -1,7 +1,7 @@
 """Which tiers of an ELAN file hold glosses, whose they are, and which video shows that person."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -47,7 +47,11 @@ class Signing:
 
 
 def map_tiers(
-    tiers: Sequence[Tier], videos: Sequence[Media], typed: Sequence[str], person_given: bool
+    tiers: Sequence[Tier],
+    videos: Sequence[Media],
+    typed: Sequence[str],
+    person_given: bool,
+    warn: Callable[[str], object],
 ) -> list[Signing]:
     """Raises InputError, with the choices, wherever it would have to guess."""
     tiers = [tier for tier in tiers if tier.annotations]
@@ -70,6 +74,8 @@ def map_tiers(
         named = [tier for tier in tiers if tier.name == choice.tier]
         named = named or [tier for tier in tiers if _fits(tier.name, choice.tier)]
         named = named or [tier for tier in glossing if _fits(_signer(tier), choice.tier)]
+        if not named:
+            warn(f'it has no annotations on a tier "{choice.tier}".')
         chosen |= dict.fromkeys(named, choice)
     if not chosen:
         raise refusal("no tier has that name" if typed else "no tier is plainly one of glosses")

@@ -1,19 +1,25 @@
 """The bytes of a `.pose` file, of any version, to the points of each person in each frame."""
 
+import os
 import struct
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from signdex.arrays import Floats, Ints
 from signdex.errors import InputError
 from signdex.formats.pose import layout
-from signdex.formats.reading import MEGABYTE, read_bytes
+from signdex.formats.reading import MEGABYTE, open_within
 
 SIZE_LIMIT = 2000 * MEGABYTE
 SIGHTING_LIMIT = 1_000_000
 """Frames times people."""
+HEADER_WITHIN = MEGABYTE
+BLOCK_VALUES = 1_000_000
+_COUNTS = {0.1: "<HHH", 0.2: "<fIH"}
+"""How each version stores its rate, and its numbers of frames and people."""
 
 
 class Sightings(NamedTuple):
@@ -26,26 +32,40 @@ class Sightings(NamedTuple):
     picture: tuple[int, int]
 
 
+class _Body(NamedTuple):
+    rate: float
+    frame_count: int
+    frames: Ints
+    blocks: Iterable[tuple[Floats, Floats]]
+    """The places and confidences of some sightings at a time."""
+
+
 def read_sightings(path: Path) -> Sightings:
     from pose_format import PoseHeader
     from pose_format.utils.reader import BufferReader
 
-    reader = BufferReader(read_bytes(path, SIZE_LIMIT))
-    try:
-        header = PoseHeader.read(reader)
-        read_body = _read_first_version if header.version == 0 else _read_later_version
-        rate, frame_count, frames, places, confidence = read_body(header, reader)
-        if reader.bytes_left():  # Version 0.1 would take a file that is cut off for a shorter one.
-            raise ValueError("bytes left over")
-    except (ArithmeticError, NotImplementedError, TypeError, ValueError, struct.error) as error:
-        raise InputError(
-            f"{path}: this is not a .pose file of version 0.0 to 0.2, or it is cut off or damaged. "
-            "Make or copy it again."
-        ) from error
-    del reader  # And with it the file's bytes.
-    if len(frames) > SIGHTING_LIMIT:
-        raise InputError(f"{path}: it has over {SIGHTING_LIMIT:,} frames. Split it into parts.")
+    with open_within(path, SIZE_LIMIT) as file:
+        try:
+            reader = BufferReader(file.read(HEADER_WITHIN))
+            header = PoseHeader.read(reader)
+            file.seek(reader.read_offset)
+            read_body = _read_first_version if header.version == 0 else _read_later_version
+            body = read_body(header, file)
+            if len(body.frames) > SIGHTING_LIMIT:
+                raise InputError(
+                    f"{path}: it has over {SIGHTING_LIMIT:,} frames. Split it into parts."
+                )
+            points = _known_points(path, header, body)
+        except (ArithmeticError, NotImplementedError, TypeError, ValueError, struct.error) as error:
+            raise InputError(
+                f"{path}: this is not a .pose file of version 0.0 to 0.2, or it is cut off or "
+                "damaged. Make or copy it again."
+            ) from error
+    picture = header.dimensions.width, header.dimensions.height
+    return Sightings(body.frames, points, body.frame_count, float(body.rate), picture)
 
+
+def _known_points(path: Path, header: Any, body: _Body) -> Floats:
     known = layout.columns_by_name()
     names = [(c.name.upper(), point.upper()) for c in header.components for point in c.points]
     theirs = [column for column, name in enumerate(names) if name in known]
@@ -53,34 +73,51 @@ def read_sightings(path: Path) -> Sightings:
     if not theirs:
         raise InputError(f"{path}: it has no Holistic or OpenPose points. Use the video instead.")
     last = layout.OUTLINES if max(ours) >= layout.OUTLINES.start else layout.BOXES
-    points = np.zeros((len(frames), last.columns.stop, 4), np.float32)
-    for axis in range(min(places.shape[-1], 3)):
-        points[:, ours, axis] = places[:, theirs, axis]
-    points[:, ours, 3] = confidence[:, theirs]
-    # Comparing sizes rules out NaN and infinity too.
-    points[~((points[..., 3] > 0) & ((points < 1e9) & (points > -1e9)).all(axis=-1))] = (
-        layout.MISSING
+    rest = points = np.zeros((len(body.frames), last.columns.stop, 4), np.float32)
+    for places, confidence in body.blocks:
+        block, rest = np.split(rest, [len(places)])
+        for axis in range(min(places.shape[-1], 3)):
+            block[:, ours, axis] = places[:, theirs, axis]
+        block[:, ours, 3] = confidence[:, theirs]
+        # Comparing sizes rules out NaN and infinity too.
+        usable = (block[..., 3] > 0) & ((block < 1e9) & (block > -1e9)).all(axis=-1)
+        block[~usable] = layout.MISSING
+    return points
+
+
+def _read_later_version(header: Any, file: BinaryIO) -> _Body:
+    """pose-format would load every point, and an hour with the face mesh is a gigabyte."""
+    counts = struct.Struct(_COUNTS.get(round(header.version, 3), ""))
+    rate, declared, people = counts.unpack(file.read(counts.size))
+    points, axes, start = header.total_points(), header.num_dims(), file.tell()
+    frame_count, left_over = divmod(
+        file.seek(0, os.SEEK_END) - start, 4 * people * points * (axes + 1)
     )
-    picture = header.dimensions.width, header.dimensions.height
-    return Sightings(frames, points, frame_count, float(rate), picture)
+    # Version 0.1 counts frames in 16 bits, which long files overflow.
+    if left_over or (header.version > 0.15 and frame_count != declared):
+        raise ValueError("the size does not fit the frames")
+    total = frame_count * people
+    step = max(1, BLOCK_VALUES // (points * axes))
+
+    def read(skipped: int, first: int, width: int) -> Floats:
+        file.seek(start + 4 * (skipped + first * width))
+        return np.frombuffer(file.read(4 * min(step, total - first) * width), "<f4")
+
+    blocks = (
+        (
+            read(0, first, points * axes).reshape(-1, points, axes),
+            read(total * points * axes, first, points).reshape(-1, points),
+        )
+        for first in range(0, total, step)
+    )
+    return _Body(rate, frame_count, np.arange(min(total, SIGHTING_LIMIT + 1)) // people, blocks)
 
 
-def _read_later_version(header: Any, reader: Any) -> tuple[float, int, Ints, Floats, Floats]:
-    from pose_format.numpy import NumPyPoseBody
-
-    body = NumPyPoseBody.read(header, reader)
-    frame_count, people, points, axes = body.data.shape
-    if not people * points:  # Then nothing bounds the number of frames that it claims.
-        raise ValueError("no points")
-    frames = np.repeat(np.arange(frame_count), people)
-    places = body.data.data.reshape(-1, points, axes)
-    return body.fps, frame_count, frames, places, body.confidence.reshape(-1, points)
-
-
-def _read_first_version(header: Any, reader: Any) -> tuple[float, int, Ints, Floats, Floats]:
+def _read_first_version(header: Any, file: BinaryIO) -> _Body:
     """pose-format would keep only the first person of each frame, who need not be the signer."""
-    from pose_format.utils.reader import ConstStructs
+    from pose_format.utils.reader import BufferReader, ConstStructs
 
+    reader = BufferReader(file.read())
     rate, frame_count = reader.unpack(ConstStructs.double_ushort)
     shape = (header.total_points(), header.num_dims() + 1)
     frames, people = [], []
@@ -89,5 +126,7 @@ def _read_first_version(header: Any, reader: Any) -> tuple[float, int, Ints, Flo
             reader.advance(ConstStructs.short)  # The person's id, which OpenPose leaves at -1.
             people.append(reader.unpack_numpy(ConstStructs.float, shape))
             frames.append(frame)
+    if reader.bytes_left():
+        raise ValueError("bytes left over")
     values = np.reshape(people, (-1, *shape))
-    return rate, frame_count, np.array(frames, int), values[..., :-1], values[..., -1]
+    return _Body(rate, frame_count, np.array(frames, int), [(values[..., :-1], values[..., -1])])
