@@ -16,10 +16,11 @@ from signdex.errors import InputError, SigndexError
 if TYPE_CHECKING:
     from signdex.adding import AddReport as AddReport
     from signdex.adding import add as add
+    from signdex.batches import spot_files as spot_files
     from signdex.checking import check as check
     from signdex.dictionary import Dictionary as Dictionary
     from signdex.dictionary import Filing as Filing
-    from signdex.evaluation.lookup import evaluate as evaluate
+    from signdex.evaluation.running import evaluate as evaluate
     from signdex.figure.showing import show as show
     from signdex.querying import track_recording as track_recording
     from signdex.searching import Searcher as Searcher
@@ -41,10 +42,11 @@ _HOMES = {
     "Transcriber": "spotting.transcribing",
     "add": "adding",
     "check": "checking",
-    "evaluate": "evaluation.lookup",
+    "evaluate": "evaluation.running",
     "search": "searching",
     "show": "figure.showing",
     "spot": "spotting.transcribing",
+    "spot_files": "batches",
     "track_recording": "querying",
 }
 __all__ = ["InputError", "SigndexError"]

@@ -90,7 +90,10 @@ def _as_listed(row: Row, gloss_columns: list[str], sense_columns: list[str]) -> 
     senses = (sense for name in sense_columns for sense in cells.get(name, "").split("|"))
     # A cell is like "1. huis, woning | 2. thuis".
     keywords = [w for sense in senses for w in re.sub(r"^\s*\d+\.(\s|$)", "", sense).split(", ")]
-    also = dict.fromkeys(word.strip() for word in keywords + words)
+    spellings: dict[str, str] = {}
+    for word in (gloss, *keywords, *words):
+        spellings.setdefault(folded(word.strip()), word.strip())
+    _, *also = spellings.values()
     own = {"gloss": gloss, "also": ";".join(also), "id": _row_id(row), ID: _row_id(row)}
     return replace(row, cells=cells | own)
 
