@@ -18,6 +18,11 @@ def data():
     return DATA
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_track_cache(tmp_path_factory):
+    os.environ["SIGNDEX_TRACKS"] = str(tmp_path_factory.mktemp("tracks"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

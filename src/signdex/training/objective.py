@@ -1,0 +1,103 @@
+"""What the network is trained to do with a batch of spans."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from signdex.matching.learned.network import Architecture, head, trunk
+from signdex.training.augment import vary_hands_in_view, vary_signer
+from signdex.training.corpus import Corpus
+from signdex.training.cutting import cut_from_sentence, cut_isolated
+from signdex.training.recipe import Recipe
+from signdex.training.targets import Targets
+from signdex.training.torch_layers import TorchLayers
+
+SENTENCE_SHARE = 0.15
+SHARPNESS = 16.0
+MARGIN = 0.1
+SMOOTHING = 0.1
+
+
+class Batch(NamedTuple):
+    clips: Tensor
+    hands: Tensor
+    seen: Tensor
+    necks: Tensor
+    overlap: Tensor
+    isolated: Tensor
+    """False for the spans cut from spliced sentences."""
+
+
+def draw_batch(corpus: Corpus, recipe: Recipe) -> Batch:
+    device, steps = corpus.hands.device, recipe.sizes.steps
+    clips = torch.randint(len(corpus), (recipe.batch,), device=device)
+    spliced = max(round(SENTENCE_SHARE * recipe.batch), 1)
+    cuts = (
+        cut_from_sentence(corpus, clips[:spliced], steps),
+        cut_isolated(corpus, clips[spliced:], steps),
+    )
+    hands, seen, overlap = (torch.cat(part) for part in zip(*cuts, strict=True))
+    hands, seen = vary_hands_in_view(hands, seen, corpus.two_handed[clips])
+    necks = (corpus.necks[clips] + 0.06 * torch.randn_like(overlap))[:, None, None]
+    isolated = torch.arange(recipe.batch, device=device) >= spliced
+    return Batch(clips, vary_signer(hands, seen, recipe.variety), seen, necks, overlap, isolated)
+
+
+def encode(layers: TorchLayers, sizes: Architecture, batch: Batch) -> tuple[Tensor, Tensor]:
+    """Unit embeddings and the log-odds of being one whole sign."""
+    halved = torch.autocast(layers.device.type, torch.bfloat16, layers.halved, cache_enabled=False)
+    with halved:
+        described = trunk(layers, sizes, batch.hands, batch.seen, batch.necks)
+        centres = batch.hands[..., :2].mean(dim=-2)
+        embeddings, wholeness, _ = head(layers, sizes, described, centres, batch.seen)
+    return functional.normalize(embeddings.float()), wholeness.float()
+
+
+def batch_loss(
+    layers: TorchLayers,
+    teachers: Sequence[TorchLayers],
+    corpus: Corpus,
+    targets: Targets,
+    recipe: Recipe,
+) -> Tensor:
+    batch = draw_batch(corpus, recipe)
+    embeddings, wholeness = encode(layers, recipe.sizes, batch)
+
+    # A span that holds little of its sign is not asked to name it.
+    named = torch.where(batch.isolated, 1, ((batch.overlap - 0.4) / 0.3).clamp(0, 1))
+    naming = _sign_loss(layers, embeddings, batch.clips, targets)
+    if targets.traits.numel():
+        naming = naming + _trait_loss(layers, embeddings, batch.clips, targets)
+    # Isolated spans are misplaced on purpose, by about as much as their marks are wrong.
+    whole = functional.binary_cross_entropy_with_logits(
+        wholeness, ((batch.overlap - 0.4) / 0.4).clamp(0, 1), torch.where(batch.isolated, 0.1, 2)
+    )
+    loss = (named * naming).mean() + whole
+    if teachers:
+        with torch.no_grad():
+            taught = torch.cat([encode(one, recipe.sizes, batch)[0] for one in teachers], dim=1)
+        # Networks share no axes, but they can agree on how alike any two spans are.
+        gap = embeddings @ embeddings.T - taught @ taught.T / len(teachers)
+        loss = loss + recipe.imitation * gap.square().mean()
+    return loss
+
+
+def _sign_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: Targets) -> Tensor:
+    """Cosine softmax with a margin, in which signs that are akin are not rivals."""
+    signs = targets.signs[clips]
+    centres = layers.weight("target.signs", (len(targets.akin), embeddings.shape[1]), 0.05)
+    cosines = embeddings @ functional.normalize(centres).T
+    own = torch.zeros_like(cosines).scatter(1, signs[:, None], 1)
+    logits = (SHARPNESS * (cosines - MARGIN * own)).masked_fill(targets.akin[signs], -SHARPNESS)
+    return functional.cross_entropy(logits, signs, reduction="none", label_smoothing=SMOOTHING)
+
+
+def _trait_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: Targets) -> Tensor:
+    """One softmax for each trait, which is zero for clips whose traits are unknown."""
+    belongs = targets.trait_of_value
+    logits = layers.linear("target.traits", 8 * embeddings, len(belongs), gain=0.3)
+    chances = logits - (logits.exp() @ belongs).log() @ belongs.T
+    return -(chances * targets.traits[clips]).sum(dim=1) / belongs.shape[1]
