@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encoder
-from signdex.matching.learned.encoder import SHIPPED, save_encoder, unit
+from signdex.matching.learned.blend import unit
+from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion
 from signdex.matching.matcher import ExampleList
@@ -116,10 +117,15 @@ def test_short_gaps_are_bridged_and_long_ones_are_not():
 def test_the_index_equals_a_loop_over_signs(signs, seed):
     rng, signs = np.random.default_rng(seed), np.array(signs)
     examples, query = unit(rng.normal(size=(len(signs), 8))), unit(rng.normal(size=8))
-    fast = EmbeddingIndex(3 * examples, signs, 5).similarity(query[None].astype(np.float32))[0]
+    common = rng.normal(0, 0.1, len(signs))
+    fast = EmbeddingIndex(3 * examples, common, signs, 5).similarity(
+        query[None].astype(np.float32)
+    )[0]
     for sign in set(signs):
         own = examples[signs == sign]
-        naive = (max(own @ query) + unit(own.mean(axis=0)) @ query) / 2
+        naive = (max(own @ query) + unit(own.mean(axis=0)) @ query) / 2 - 0.4 * common[
+            signs == sign
+        ].mean()
         assert fast[sign] == pytest.approx(naive, abs=1e-4)
     assert all(fast[sign] < -1 for sign in set(range(5)) - set(signs))
 

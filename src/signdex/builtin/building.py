@@ -18,7 +18,7 @@ from signdex.dictionary.database import FILE_NAME
 from signdex.errors import SigndexError
 from signdex.files import atomic_write
 from signdex.matching.learned import Encoder
-from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.blend import unit
 from signdex.matching.learned.matcher import describe
 
 NAME, LANGUAGE = "Built-in (WLASL)", "ASL"
@@ -45,7 +45,9 @@ def build_dictionary(sources: Sequence[Source], encoder: Encoder, folder: Path) 
         raise SigndexError(f"{folder}: another dictionary is here. Choose an empty folder.")
     progress = tqdm(sources, "Embedding", disable=None, leave=False)
     descriptions = np.stack([describe(encoder, source.segment) for source in progress])
-    comparison = Comparison(sources, unit(descriptions[:, :-1].astype(np.float32)))
+    comparison = Comparison(
+        sources, unit(descriptions[:, : encoder.sizes.embedding].astype(np.float32))
+    )
     variants = find_variants(comparison)
     animated = []
     with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:

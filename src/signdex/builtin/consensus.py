@@ -12,7 +12,7 @@ import numpy as np
 from signdex.arrays import Floats
 from signdex.builtin.alignment import align
 from signdex.builtin.takes import Take, bones_of
-from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.blend import unit
 from signdex.matching.segment import Segment
 from signdex.resampling import resampled, smoothed
 from signdex.track import FACES_PER_SHOULDER_WIDTH, JOINTS, Track

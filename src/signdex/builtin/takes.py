@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.blend import unit
 from signdex.matching.learned.motion import read_motion
 from signdex.matching.segment import Segment
 from signdex.matching.span import raised

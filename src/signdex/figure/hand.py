@@ -10,7 +10,7 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.figure.shapes import OUTLINE, Colour, Pen, direction
-from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.blend import unit
 from signdex.track import FINGERS, PALM, RIGHT
 
 THICKNESS = (0.26, 0.228, 0.228, 0.215, 0.195)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from signdex.evaluation.ranking import Labelled
 from signdex.matching.learned import Encoder
+from signdex.training.blending import fit_blend
 from signdex.training.corpus import Corpus, build_corpus
 from signdex.training.descent import minimise
 from signdex.training.objective import batch_loss
@@ -32,12 +34,17 @@ def fit_encoder(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(recipe.seed)
     usable = [example for example in examples if example.segment]
-    corpus = build_corpus([example.segment for example in usable if example.segment], device)
+    segments = [example.segment for example in usable if example.segment]
+    corpus = build_corpus(segments, device)
     targets = build_targets(usable, traits or {}, device)
 
     if start:
         recipe = replace(recipe, sizes=start.sizes)
-        known = {name: torch.tensor(w, device=device) for name, w in start.weights.items()}
+        known = {
+            name: torch.tensor(weight, device=device)
+            for name, weight in start.weights.items()
+            if not name.startswith("blend.")
+        }
         teachers = [known]
     else:
         known = {}
@@ -46,9 +53,15 @@ def fit_encoder(
             _fit(corpus, targets, teaching, f"Teacher {number + 1}", {}, [])
             for number in range(recipe.teachers)
         ]
-    weights = _fit(corpus, targets, recipe, "Encoder", known, teachers)
+    fitted = _fit(corpus, targets, recipe, "Encoder", known, teachers)
+    weights = {name: weight.cpu().numpy() for name, weight in fitted.items()}
+    if start:
+        # One collection is too small to fit the blend again.
+        weights = {**start.weights, **weights}
+    else:
+        weights |= fit_blend(Encoder(recipe.sizes, weights), segments, targets.signs.cpu().numpy())
     # Rounded as the file will hold them, so that what is measured is what is saved.
-    rounded = {name: weight.half().float().cpu().numpy() for name, weight in weights.items()}
+    rounded = {name: w.astype(np.float16).astype(np.float32) for name, w in weights.items()}
     return Encoder(recipe.sizes, rounded)
 
 

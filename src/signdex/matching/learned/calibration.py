@@ -1,5 +1,6 @@
 """From similarities to the probability that each sign, or none of them, is the query."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +10,20 @@ from signdex.arrays import Floats
 
 @dataclass(frozen=True)
 class Calibration:
-    """A softmax over the signs and one more outcome: that the sign is not in the dictionary."""
+    """A softmax over the signs and one more outcome: that the sign is not in the dictionary.
 
-    sharpness: float = 14.0
-    bar: float = 0.45
+    The defaults are fitted on held-out signers by `benchmarks.validation`.
+    """
+
+    sharpness: float = 15.3
+    bar: float = 0.17
     """The similarity at which the only sign of a dictionary is as likely right as not."""
-    crowding: float = 0.5
+    crowding: float = 1.0
     """How fast the bar rises with the number of signs, since more will be close by chance."""
 
     def evidence(self, similarity: Floats) -> Floats:
         """The log-odds of each sign against none, from (queries, signs) similarities."""
-        crowd = self.crowding * float(np.log(similarity.shape[-1]))
+        crowd = self.crowding * math.log(similarity.shape[-1])
         return self.sharpness * (similarity - self.bar) - crowd
 
 

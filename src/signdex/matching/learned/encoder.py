@@ -12,6 +12,7 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.files import atomic_write
+from signdex.matching.learned.blend import blend, details, unit
 from signdex.matching.learned.calibration import Calibration
 from signdex.matching.learned.features import as_right_hands
 from signdex.matching.learned.layers import Layers
@@ -36,20 +37,23 @@ class Encoder:
     @cached_property
     def key(self) -> str:
         """Names this encoder's embeddings in a dictionary's cache."""
-        return f"learned-{VERSION}-{hashlib.sha256(self.weights['embed']).hexdigest()[:12]}"
+        digest = hashlib.sha256(
+            self.weights["embed"].tobytes() + self.weights["blend.out"].tobytes()
+        )
+        return f"learned-{VERSION}-{digest.hexdigest()[:12]}"
 
     def embed(self, segment: Segment) -> Floats:
         """The unit embedding of one sign."""
-        start, end = segment.span
-        track = segment.track.during(Span(start - CONTEXT, end + CONTEXT))
-        motion = read_motion(track, segment.span)
-        if segment.hands_given and segment.hands == 1:
-            motion.seen[:, 1 - SIDES.index(segment.dominant)] = 0
-        embeddings, _ = self.embed_spans(motion, np.array([segment.span]))
-        return unit(embeddings.sum(axis=0))
+        embeddings, _ = self.embed_spans(motion_of(segment), np.array([segment.span]))
+        return np.asarray(embeddings[0])
 
     def embed_spans(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats]:
-        """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign.
+        """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
+        gist, detail, wholeness = self.run(motion, spans)
+        return blend(self.weights, gist, detail), wholeness
+
+    def run(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats, Floats]:
+        """The network's own embedding, its `details`, and the log-odds of being one sign.
 
         Each is the mean over the signer and their mirror image, so handedness cannot matter.
         """
@@ -67,15 +71,21 @@ class Encoder:
         before, after = centres[at.astype(np.intp)], centres[np.ceil(at).astype(np.intp)]
         path = before + (at % 1).astype(np.float32)[..., None, None] * (after - before)
 
-        inputs = (described[where.reshape(at.shape)], path, motion.seen[nearest])
-        both_ways = (np.concatenate([x, x[:, :, ::-1]]) for x in inputs)
-        embeddings, wholeness, _ = head(layers, self.sizes, *both_ways)
-        summed = embeddings.reshape(2, len(spans), -1).sum(axis=0)
-        return unit(summed), wholeness.reshape(2, -1).mean(axis=0)
+        described, seen = described[where.reshape(at.shape)], motion.seen[nearest]
+        both_ways = (np.concatenate([x, x[:, :, ::-1]]) for x in (described, path, seen))
+        gist, wholeness, steps = (
+            (output[: len(spans)] + output[len(spans) :]) / 2
+            for output in head(layers, self.sizes, *both_ways)
+        )
+        return unit(gist), details(steps, described * (seen > 0)[..., None]), wholeness
 
 
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+def motion_of(segment: Segment) -> Motion:
+    start, end = segment.span
+    motion = read_motion(segment.track.during(Span(start - CONTEXT, end + CONTEXT)), segment.span)
+    if segment.hands_given and segment.hands == 1:
+        motion.seen[:, 1 - SIDES.index(segment.dominant)] = 0
+    return motion
 
 
 def load_encoder(path: Path) -> Encoder:

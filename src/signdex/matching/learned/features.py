@@ -97,4 +97,4 @@ def _length(xp: Any, vectors: Array) -> Array:
 
 
 def _unit(xp: Any, vectors: Array) -> Array:
-    return vectors / (_length(xp, vectors) + 0.02 * 0.1)
+    return vectors / (_length(xp, vectors) + 0.002)

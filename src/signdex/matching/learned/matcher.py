@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from signdex.arrays import Floats, Ints
 from signdex.matching.anchor import has_face
+from signdex.matching.learned.blend import commonness
 from signdex.matching.learned.calibration import probabilities
-from signdex.matching.learned.encoder import Encoder, shipped_encoder
+from signdex.matching.learned.encoder import CONTEXT, Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
+from signdex.matching.learned.motion import read_motion
 from signdex.matching.matcher import Describe, Examples, Matcher, Scores
 from signdex.matching.segment import Segment
+from signdex.track import Span, Track
 
 OTHER_HANDEDNESS = 2.0
 """The log-odds taken from a sign whose number of hands is not the one that the user gave."""
@@ -24,20 +27,25 @@ NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape
 
 
 class LearnedMatcher:
-    """The default matcher. Its `similarity` is each sign's log-odds against there being no match."""
+    """The default matcher. Its `similarity` is each sign's log-odds against no match."""
 
     def __init__(self, examples: Examples, encoder: Encoder | None = None) -> None:
         self.encoder = encoder or shipped_encoder()
         self._examples = examples
         described, rows = examples.described(self.encoder.key, partial(describe, self.encoder))
-        rows = rows.reshape(len(described), self.encoder.sizes.embedding + 1)
+        rows = rows.reshape(len(described), self.encoder.sizes.embedding + 2)
         embedded = rows[:, -1] > 0
+        self._described = len(described)
         self._path_only = described[~embedded]
         signs = examples.signs[described[embedded]]
         self._made_with = np.zeros((3, examples.sign_count), bool)
         self._made_with[rows[embedded, -1], signs] = True
         self._index = (
-            EmbeddingIndex(rows[embedded, :-1], signs, examples.sign_count) if len(signs) else None
+            EmbeddingIndex(
+                rows[embedded, :-2], rows[embedded, -2] / 127, signs, examples.sign_count
+            )
+            if len(signs)
+            else None
         )
 
     def score(self, segments: Sequence[Segment]) -> Scores:
@@ -51,9 +59,23 @@ class LearnedMatcher:
         remarks = () if all(span.has_joints for span in spans) else (NO_JOINTS,)
         return Scores(evidence, confidence, confident, remarks)
 
+    def embeds(self, track: Track) -> bool:
+        """Whether the encoder can compare `track` with most of the examples."""
+        return _can_embed(track) and 2 * len(self._path_only) < self._described
+
+    def score_spans(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
+        """For (count, 2) spans close in time: each sign's log-odds, and those of one whole sign.
+
+        Only the examples that have joints are compared, so there must be some.
+        """
+        assert self._index is not None
+        around = Span(float(spans.min()), float(spans.max()))
+        near = track.during(Span(around.start - CONTEXT, around.end + CONTEXT))
+        embeddings, wholeness = self.encoder.embed_spans(read_motion(near, around), spans)
+        return self.encoder.calibration.evidence(self._index.similarity(embeddings)), wholeness
+
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
-        track = segment.track
-        if not track.has_joints and not (track.timed and has_face(track)):
+        if not _can_embed(segment.track):
             return _path_evidence(self._all_paths, segment)
         similarity = index.similarity(self.encoder.embed(segment)[None])[0]
         evidence = self.encoder.calibration.evidence(similarity)
@@ -75,12 +97,17 @@ class LearnedMatcher:
 
 
 def describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
-    """An example's embedding and then its number of hands, or zeros if it has no joints."""
+    """An example's embedding, commonness and number of hands, or zeros if it has no joints."""
     if not example.track.during(example.span).has_joints:
-        return np.zeros(encoder.sizes.embedding + 1, np.int8)
+        return np.zeros(encoder.sizes.embedding + 2, np.int8)
     embedding = encoder.embed(example)
     levels = np.rint(127 * embedding / np.abs(embedding).max())
-    return np.append(levels, example.hands).astype(np.int8)
+    common = round(127 * commonness(encoder.weights, embedding))
+    return np.append(levels, [common, example.hands]).astype(np.int8)
+
+
+def _can_embed(track: Track) -> bool:
+    return track.has_joints or (track.timed and has_face(track))
 
 
 def _path_matcher(examples: Examples) -> Matcher:

@@ -14,7 +14,6 @@ FILLED = 0.5
 """The value of `Motion.seen` where a hand was filled in."""
 TYPICAL_NECK = 0.58
 """From the nose down to the shoulders, in shoulder widths."""
-_PACE = [1.0]
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Motion:
         moved = np.linalg.norm(tips[later] - tips, axis=-1).mean(axis=-1)
         speed = (moved * (self.seen * self.seen[later] > 0)).max(axis=-1) / elapsed
         # The square root keeps a rise from rest from outweighing a small, slow sign.
-        rate = np.where(self.seen.any(axis=-1), 0.3 + _PACE[0] * np.sqrt(speed), 0.05)
+        rate = np.where(self.seen.any(axis=-1), 0.3 + np.sqrt(speed), 0.05)
         return np.concatenate([[0], np.cumsum(rate[:-1] * np.diff(self.times))])
 
 

@@ -11,13 +11,13 @@ _HEADS = 4
 
 @dataclass(frozen=True)
 class Architecture:
-    steps: int = 24
+    steps: int = 16
     """How many moments of a span are looked at."""
     stride: int = 1
-    trunk_width: int = 384
+    trunk_width: int = 256
     trunk_blocks: int = 1
-    hand_width: int = 160
-    width: int = 256
+    hand_width: int = 96
+    width: int = 192
     blocks: str = "ccaca"
     """In order: c is a convolution over time, and a is self-attention."""
     embedding: int = 256
@@ -37,7 +37,8 @@ def head(
 ) -> tuple[Array, Array, Array]:
     """Embed spans from the trunk's output, the centres and `seen`, each (spans, steps, side, ...).
 
-    Returns the unit embeddings, and the log-odds that each span holds exactly one whole sign.
+    Returns the unit embeddings, the log-odds that each span holds exactly one whole sign, and the
+    last layer's output at each step.
     """
     xp = layers.xp
     x = xp.concatenate([layers.dropout(hands), path_features(xp, centres, seen)], axis=-1)
