@@ -1,1 +1,1 @@
-"""How often look-up finds the right sign."""
+"""How often look-up and spotting find the right sign."""

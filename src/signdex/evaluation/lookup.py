@@ -1,49 +1,36 @@
 """Evaluating look-up on a labelled list."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 from signdex.dictionary import DictionaryLike
-from signdex.errors import InputError, SigndexError
+from signdex.errors import InputError
 from signdex.evaluation.ranking import Labelled, Ranker, signer_folds
 from signdex.evaluation.report import Evaluation, QueryResult
-from signdex.formats.lists import Entry, read_list
+from signdex.formats.lists import Entry
 from signdex.jobs import Outcome, run_jobs
 from signdex.messages import explain
-from signdex.methods import DEFAULT_METHOD, check_method, make_matcher, uses_hand_images
+from signdex.methods import make_matcher, uses_hand_images
 from signdex.querying import read_query
 from signdex.searching import Searcher
-from signdex.tracking import Person, TrackingOptions
+from signdex.tracking import TrackingOptions
 
 Read = Outcome[Entry, Labelled]
 
 
-def evaluate(
-    queries: str | PathLike[str],
-    dictionary: DictionaryLike = None,
-    *,
-    method: str = DEFAULT_METHOD,
-    tracker: str = "neural",
-    person: Person = None,
-    jobs: int | None = None,
-    hold_out_signers: bool = False,
+def evaluate_lookup(
+    entries: Sequence[Entry],
+    dictionary: DictionaryLike,
+    method: str,
+    options: TrackingOptions,
+    jobs: int | None,
+    hold_out_signers: bool,
 ) -> Evaluation:
-    """Look up each row of the list `queries`, by default in the built-in ASL dictionary.
-
-    With `hold_out_signers`, each signer's rows are looked up among the other signers' instead.
-    """
-    check_method(method)
-    entries = read_list(Path(queries))
-    if hold_out_signers:
-        if dictionary is not None:
-            raise SigndexError("holding out signers makes its own dictionaries. Name none.")
-        entries = _with_signers(Path(queries), entries)
-    read = partial(_read, options=TrackingOptions(tracker, person), images=uses_hand_images(method))
-
+    """Look up each row in `dictionary` or, holding out signers, among the other signers' rows."""
+    read = partial(_read, options=options, images=uses_hand_images(method))
     results: dict[int, QueryResult] = {}
     remarks: dict[str, None] = {}
     with closing(run_jobs(read, entries, jobs)) as outcomes:
@@ -58,7 +45,7 @@ def evaluate(
     return Evaluation(tuple(results[index] for index in sorted(results)), method, tuple(remarks))
 
 
-def _with_signers(path: Path, entries: list[Entry]) -> list[Entry]:
+def with_signers(path: Path, entries: list[Entry]) -> list[Entry]:
     """With one spelling for each signer, so that "ana" is not looked up among "Ana"."""
     spellings: dict[str, str] = {}
     for entry in entries:

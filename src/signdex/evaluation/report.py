@@ -41,12 +41,17 @@ class Evaluation:
         return np.array([result.rank for result in self.results])
 
     @property
+    def absent(self) -> tuple[str, ...]:
+        """The label of each row that no sign of the dictionary has."""
+        return tuple(result.gloss for result in self.results if result.absent)
+
+    @property
     def summary(self) -> dict[str, float]:
         """The counts `queries`, `failed` and `absent`, and `top1`, `top5`, `top10` and `mrr`."""
         counts = {
             "queries": len(self.results),
             "failed": sum(result.error is not None for result in self.results),
-            "absent": sum(result.absent for result in self.results),
+            "absent": len(self.absent),
         }
         return {**counts, **measures.summarise(self.ranks)}
 

@@ -69,7 +69,7 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
         )
         entries.append(
             Entry(
-                file, (gloss,), name, signer=signing.signer, start=start / 1000, end=end / 1000,
+                file, (gloss,), signer=signing.signer, start=start / 1000, end=end / 1000,
                 person=signing.side, problem=None if 0 <= start < end else problem,
             )
         )  # fmt: skip

@@ -1,0 +1,101 @@
+"""`signdex.spot_files`."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from signdex.batches.results import FileResult
+from signdex.batches.settings import SpotSettings
+from signdex.batches.targets import Output, PathName, find_recordings
+from signdex.batches.working import Passage, Work
+from signdex.dictionary import DictionaryLike
+from signdex.errors import InputError, SigndexError
+from signdex.formats.transcripts import write_transcripts
+from signdex.jobs import Outcome, run_jobs
+from signdex.messages import explain
+
+
+class Batch:
+    """Recordings and folders to spot. Making one refuses wrong usage, and does no work yet."""
+
+    def __init__(
+        self,
+        queries: PathName | Iterable[PathName],
+        settings: SpotSettings | None = None,
+        output: Output | None = None,
+    ) -> None:
+        self.settings, self.output = settings or SpotSettings(), output or Output()
+        given = [queries] if isinstance(queries, str | PathLike) else queries
+        self._recordings = find_recordings(given)
+        self.queries = [one.query for one in self._recordings]
+        self._targets = self.output.targets(self._recordings)
+        if self.output.plot:
+            from signdex.spotting.epenthesis.plot import check_plot_name
+
+            check_plot_name(self.output.plot)
+            if self.settings.person == "all":
+                raise SigndexError("a plot shows one signer. Choose the left or the right.")
+
+    def run(
+        self, dictionary: DictionaryLike = None, jobs: int | None = None, *, skip_kept: bool = True
+    ) -> Generator[FileResult, None, None]:
+        """Yield a result for each of `queries`, in order. A file for them all is written last.
+
+        A recording whose file is in the output folder already is spotted only without `skip_kept`.
+        """
+        output = self.output
+        output.check_ready(self._recordings)
+        work = replace(Work.prepare(dictionary, self.settings), plot=output.plot)
+        kept = {q for q, target in self._targets.items() if target.exists() and not output.force}
+        to_come = Counter(self.queries)
+        done = {q: FileResult(q, output=self._targets[q], kept=True) for q in kept if skip_kept}
+        waiting = [Passage(query) for query in to_come if query not in done]
+        spotted = []
+        with closing(run_jobs(work, waiting, jobs, label="Recordings")) as outcomes:
+            for query in self.queries:
+                # Each is saved as it is finished, so that stopping loses only those in hand.
+                while query not in done:
+                    outcome = next(outcomes)
+                    done[outcome.input.query] = self._saved(outcome, outcome.input.query in kept)
+                to_come[query] -= 1
+                result = done[query] if to_come[query] else done.pop(query)
+                if output.file and not result.error and not to_come[query]:
+                    spotted.append(result.transcript())
+                yield result
+        if output.file and spotted:
+            write_transcripts(spotted, output.file, into=output.into, force=output.force)
+
+    def _saved(self, outcome: Outcome[Passage, FileResult], kept: bool) -> FileResult:
+        query, result = outcome.input.query, outcome.value
+        if result is None:
+            return FileResult(query, error=explain(str(outcome.error), query))
+        target = self._targets.get(query)
+        try:
+            if target and not kept:
+                write_transcripts([result.transcript()], target, force=self.output.force)
+        except InputError as error:
+            return FileResult(query, error=explain(error, query))
+        return replace(result, output=target, kept=kept)
+
+
+def spot_files(
+    queries: PathName | Iterable[PathName],
+    dictionary: DictionaryLike = None,
+    *,
+    output: PathName | None = None,
+    format: str | None = None,
+    into: PathName | None = None,
+    force: bool = False,
+    jobs: int | None = None,
+    **settings: Any,
+) -> list[FileResult]:
+    """Spot recordings and folders of them, as `signdex spot` does. `settings` are SpotSettings'.
+
+    A recording that fails has an `error`, and the rest are still done.
+    """
+    to_write = Output(output, format, None if into is None else Path(into), force=force)
+    return list(Batch(queries, SpotSettings(**settings), to_write).run(dictionary, jobs))

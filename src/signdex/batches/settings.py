@@ -1,0 +1,63 @@
+"""How to spot, whatever the recording."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from signdex.errors import SigndexError
+from signdex.querying import Query, check_marks
+from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method
+from signdex.spotting.spotter import CANDIDATES
+from signdex.track import Span
+from signdex.tracking import Person
+
+LEAST_SCORE_OF_GLOSS, LEAST_SCORE_OF_CLIP = 0.05, 0.5
+"""A gloss shares its score with a whole dictionary's signs, and a clip with none."""
+
+
+@dataclass(frozen=True)
+class SpotSettings:
+    """The options of `signdex spot`, by the same names."""
+
+    method: str = DEFAULT_SPOTTING_METHOD
+    features: str = "full"
+    top: int = CANDIDATES
+    tracker: str = "neural"
+    person: Person | Literal["all"] = None
+    start: float | None = None
+    end: float | None = None
+    sign: str | None = None
+    """Give only the occurrences of this gloss."""
+    like: Query | None = None
+    """Give only the occurrences of the sign in this clip, which need not be in any dictionary."""
+    min_score: float | None = None
+    """With `sign` or `like`, the score from which a candidate counts as an occurrence."""
+    cache: bool = True
+
+    def __post_init__(self) -> None:
+        check_spotting_method(self.method)
+        check_marks(self.start, self.end)
+        if self.sign is not None and self.like is not None:
+            raise SigndexError("look for either a gloss (--sign) or a clip (--like), not both.")
+        if self.like is not None and self.method != "spans":
+            raise SigndexError("--like needs --method spans. A CRF cannot learn from one clip.")
+        if self.features != "full" and self.method != "crf":
+            raise SigndexError("--features goes with --method crf.")
+        if self.min_score is not None and not self.finds_one_sign:
+            raise SigndexError("--min-score goes with --sign or --like.")
+        if not 0 <= self.least_score <= 1:
+            raise SigndexError("the least score must be from 0 to 1.")
+
+    @property
+    def finds_one_sign(self) -> bool:
+        return self.sign is not None or self.like is not None
+
+    @property
+    def least_score(self) -> float:
+        usual = LEAST_SCORE_OF_GLOSS if self.like is None else LEAST_SCORE_OF_CLIP
+        return usual if self.min_score is None else self.min_score
+
+    @property
+    def part(self) -> Span:
+        start, end = self.start, self.end
+        return Span(-math.inf if start is None else start, math.inf if end is None else end)

@@ -1,0 +1,94 @@
+"""Spotting one recording of a batch, in whichever process."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from os import fspath
+from pathlib import Path
+from typing import NamedTuple
+
+from signdex.batches.finding import CLIP_ID, ClipTranscriber, occurrences, signs_called
+from signdex.batches.results import FileResult
+from signdex.batches.settings import SpotSettings
+from signdex.batches.signers import progress_bar, read_signers
+from signdex.dictionary import Dictionary, DictionaryLike
+from signdex.errors import InputError
+from signdex.matching.segment import Segment
+from signdex.querying import read_query
+from signdex.spotting.results import SpotResult
+from signdex.spotting.transcribing import Transcriber
+from signdex.track import Track
+from signdex.tracking import TrackingOptions
+
+_transcribers: dict[str, Transcriber] = {}
+"""That of the latest Work in this process. A worker is sent its Work anew with each recording."""
+
+
+class Passage(NamedTuple):
+    """A recording, with its own start and end in place of the settings' if it has either."""
+
+    query: str
+    start: float | None = None
+    end: float | None = None
+
+
+@dataclass(frozen=True)
+class Work:
+    """What to do with each Passage. It pickles, so workers can be given it."""
+
+    dictionary: Dictionary
+    settings: SpotSettings
+    clip: tuple[Segment, str] | None = None
+    wanted: frozenset[int] = frozenset()
+    plot: Path | None = None
+    key: str = field(default_factory=secrets.token_hex)
+
+    @classmethod
+    def prepare(cls, dictionary: DictionaryLike, settings: SpotSettings) -> "Work":
+        """Raises any fault of the dictionary, the gloss or the clip, before the long work."""
+        opened = Dictionary.open(dictionary)
+        work = cls(opened, settings)
+        if settings.sign is not None:
+            work = replace(work, wanted=signs_called(opened, settings.sign))
+        if (like := settings.like) is not None:
+            gloss = "query" if isinstance(like, Track) else Path(fspath(like)).stem
+            segment = read_query(like, TrackingOptions(settings.tracker))
+            work = replace(work, clip=(segment, gloss), wanted=frozenset([CLIP_ID]))
+        work.transcriber().prepare()
+        return work
+
+    def transcriber(self) -> Transcriber:
+        if (held := _transcribers.get(self.key)) is None:
+            held = (
+                ClipTranscriber(self.dictionary, *self.clip)
+                if self.clip
+                else Transcriber(self.dictionary, self.settings.method, self.settings.features)
+            )
+            _transcribers.clear()
+            _transcribers[self.key] = held
+        return held
+
+    def __call__(self, passage: Passage) -> FileResult:
+        path, settings = Path(passage.query), self.settings
+        if path.is_dir():
+            raise InputError(f"{path}: it holds no video, .pose file or hand path. Name another.")
+        if (passage.start, passage.end) != (None, None):
+            settings = replace(settings, start=passage.start, end=passage.end)
+        people = {
+            person: replace(self._spot(track, settings, path), query=passage.query)
+            for person, track in read_signers(path, settings).items()
+        }
+        return FileResult(passage.query, people)
+
+    def _spot(self, track: Track, settings: SpotSettings, path: Path) -> SpotResult:
+        with progress_bar("Spotting", 1) as bar:
+            result = self.transcriber().spot(
+                track, top=settings.top, start=settings.start, end=settings.end,
+                progress=lambda share: bar.update(share - bar.n),
+            )  # fmt: skip
+        if self.wanted:
+            result = occurrences(result, self.wanted, settings.least_score)
+        if self.plot:
+            from signdex.spotting.epenthesis.plot import write_height_plot
+
+            write_height_plot(track.during(settings.part), self.plot, result.signs, path.name)
+        return result

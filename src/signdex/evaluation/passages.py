@@ -1,0 +1,122 @@
+"""Evaluating spotting on a list of continuous signing."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from signdex.batches import SpotSettings
+from signdex.batches.working import Passage, Work
+from signdex.dictionary import DictionaryLike
+from signdex.evaluation.continuous import Spotted, Tally, tally
+from signdex.formats.lists import Entry
+from signdex.jobs import run_jobs
+from signdex.messages import explain
+from signdex.spotting.results import TimedSign
+from signdex.track import Span
+
+
+@dataclass(frozen=True)
+class PassageResult:
+    query: Path
+    row: int
+    """Its first row."""
+    glosses: tuple[str, ...]
+    spotted: tuple[str | None, ...]
+    tally: Tally
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SpottingEvaluation:
+    """One result for each passage. One that failed counts as wholly missed."""
+
+    results: tuple[PassageResult, ...]
+    method: str
+    absent: tuple[str, ...]
+    """Each gloss of the list that no sign of the dictionary has."""
+
+    @property
+    def summary(self) -> dict[str, float]:
+        """The counts `passages`, `signs`, `failed` and `absent`, and `Tally.measures`."""
+        total = sum((result.tally for result in self.results), Tally())
+        failed = sum(result.error is not None for result in self.results)
+        counts = {"passages": total.passages, "signs": total.signs, "failed": failed}
+        return {**counts, "absent": len(self.absent), **total.measures()}
+
+    def to_json(self) -> dict[str, Any]:
+        results = [
+            {"query": str(one.query), "row": one.row, "glosses": one.glosses}
+            | ({"error": one.error} if one.error else {"spotted": one.spotted})
+            for one in self.results
+        ]
+        return {"method": self.method, **self.summary, "results": results}
+
+
+def evaluate_passages(
+    entries: Sequence[Entry],
+    dictionary: DictionaryLike,
+    settings: SpotSettings,
+    jobs: int | None = None,
+    *,
+    ordered: bool = True,
+) -> SpottingEvaluation:
+    work = Work.prepare(dictionary, settings)
+    passages = _passages(entries)
+    usable = [(passage, rows) for passage, rows in passages if not rows[0].problem]
+    results = [
+        replace(_scored(rows, [], ordered), error=rows[0].problem)
+        for _, rows in passages
+        if rows[0].problem
+    ]
+    with closing(run_jobs(work, [one for one, _ in usable], jobs, label="Spotting")) as outcomes:
+        for outcome in outcomes:
+            found, rows = outcome.value, usable[outcome.index][1]
+            result = _scored(rows, found.signs if found else [], ordered)
+            results.append(
+                replace(result, warnings=tuple(found.warnings))
+                if found
+                else replace(result, error=explain(str(outcome.error), result.query))
+            )
+    signs, _ = work.transcriber().prepare()
+    known = {word for sign in signs for word in (sign.gloss, *sign.also)}
+    absent = tuple(gloss for entry in entries for gloss in entry.glosses if gloss not in known)
+    return SpottingEvaluation(tuple(sorted(results, key=lambda r: r.row)), settings.method, absent)
+
+
+def _span(entry: Entry) -> Span | None:
+    """Of a row that times one sign."""
+    if len(entry.glosses) != 1 or entry.start is None or entry.end is None:
+        return None
+    return Span(entry.start, entry.end)
+
+
+def _passages(entries: Sequence[Entry]) -> list[tuple[Passage, list[Entry]]]:
+    """The timed signs of one file are a passage, and so is each other row."""
+    timed: dict[Path, list[Entry]] = {}
+    passages = []
+    for entry in entries:
+        if _span(entry):
+            timed.setdefault(entry.file, []).append(entry)
+        else:
+            passages.append((Passage(str(entry.file), entry.start, entry.end), [entry]))
+    for file, rows in timed.items():
+        passages.append((Passage(str(file)), sorted(rows, key=lambda row: row.start or 0)))
+    return passages
+
+
+def _scored(rows: Sequence[Entry], signs: Sequence[TimedSign], ordered: bool) -> PassageResult:
+    glosses = tuple(gloss for row in rows for gloss in row.glosses)
+    spans = [span for span in map(_span, rows) if span]
+    spotted = [Spotted(one.span, _words(one, 1 if one.gloss else 0), _words(one)) for one in signs]
+    counted = tally(glosses, spotted, spans or None, ordered=ordered)
+    if not glosses:  # A row that cannot be read has not been read exactly.
+        counted = replace(counted, exact=0)
+    first = min(row.row for row in rows)
+    return PassageResult(rows[0].file, first, glosses, tuple(s.gloss for s in signs), counted)
+
+
+def _words(sign: TimedSign, candidates: int | None = None) -> Collection[str]:
+    return {word for match in sign.candidates[:candidates] for word in (match.gloss, *match.also)}

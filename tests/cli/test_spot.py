@@ -1,0 +1,259 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from pose_format import Pose
+from pose_format.numpy import NumPyPoseBody
+
+import signdex
+from signdex.batches import finding, signers, spot_files
+from signdex.cli import main
+from signdex.formats.pose import write_pose
+from signdex.matching.span import find_bouts, find_segment
+from signdex.methods import make_matcher
+from signdex.spotting import transcribing
+from signdex.spotting.spotter import Found
+from signdex.track import Span, Track
+from tests.dictionaries import WORDS, save_list, save_sign, small_dictionary
+from tests.elan_files import save_eaf, tiers_in
+from tests.synthetic import Signer, path_only, save_hand_path, sign_segment
+from tests.videos import write_video
+
+TALKS = {"one": [0, 1], "more/two": [2, 3, 0]}
+
+
+def passage(signs, signer=0):
+    """Signs with rests between, and the Span of each."""
+    segments = [sign_segment(sign, signer) for sign in signs]
+    rows = [segment.track.per_frame() for segment in segments]
+    joined = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
+    step = joined.pop("times")[1]
+    starts = step * np.cumsum([0, *(len(segment.track) for segment in segments)])
+    track = Track.build(step * np.arange(len(joined["nose"])), **joined)
+    return track, [Span(*(np.add(s.span, at))) for s, at in zip(segments, starts, strict=False)]
+
+
+class BoutSpotter:
+    """Looks up what lies between rests, so that no test here hangs on a spotter's accuracy."""
+
+    def __init__(self, _method, examples, *_):
+        self.matcher = make_matcher("learned", examples)
+
+    def spot(self, track, top, _progress):
+        spans = find_bouts(track)
+        segments = [find_segment(track, start=span.start, end=span.end) for span in spans]
+        scores = zip(spans, self.matcher.score(segments).confidence, strict=True)
+        return [Found.ranked(span, row, top, recognised=True) for span, row in scores]
+
+
+@pytest.fixture(autouse=True)
+def bout_spotter(request, monkeypatch):
+    if "real_spotter" not in request.node.name:
+        for module in (transcribing, finding):
+            monkeypatch.setattr(module, "make_spotter", BoutSpotter)
+
+
+@pytest.fixture(scope="module")
+def dictionary(tmp_path_factory):
+    return small_dictionary(tmp_path_factory.mktemp("spot") / "dictionary", signers=(0, 2)).folder
+
+
+@pytest.fixture(autouse=True)
+def talks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SIGNDEX_TRACKS", str(tmp_path / "tracks"))
+    for name, signs in TALKS.items():
+        write_pose(passage(signs)[0], tmp_path / "talks" / f"{name}.pose")
+    return tmp_path / "talks"
+
+
+@pytest.fixture
+def run(dictionary):
+    def run(line, command="spot", status=0):
+        jobs = [] if "--jobs" in line else ["--jobs", "1"]
+        result = CliRunner().invoke(main, [command, *line.split(), "-d", str(dictionary), *jobs])
+        assert result.exit_code == status, result.output
+        if "--json" in line:
+            result.lines = [json.loads(line) for line in result.stdout.splitlines()]
+        return result
+
+    return run
+
+
+def glosses(line, person=None):
+    return [sign["gloss"] for sign in line["signs"] if sign.get("person") == person]
+
+
+def test_a_line_for_each_recording_in_order(run, talks, tmp_path):
+    for junk in ("._one.pose", "Thumbs.db"):
+        (talks / junk).write_text("junk")
+    save_list(talks / "list.csv", "file,gloss", ["one.pose", "book"])
+    (tmp_path / "empty").mkdir()
+    two, one, gone, empty, again = run(
+        "talks gone.mp4 empty ./talks/one.pose --json", status=1
+    ).lines
+    assert (glosses(one), glosses(two)) == (["book", "water"], ["help", "friend", "book"])
+    assert again == one | {"query": "./talks/one.pose"}
+    assert "gone.mp4" in gone["error"]
+    assert "holds no video" in empty["error"]
+
+
+def test_workers_give_what_one_process_does_with_the_real_spotter(run):
+    lines = run("talks --like talks/one.pose --json").lines
+    assert any(line["signs"] for line in lines)
+    assert run("talks --like talks/one.pose --json --jobs 2").lines == lines
+
+
+def test_start_and_end_keep_the_recordings_times(run):
+    _, (_, second) = passage(TALKS["one"])
+    (line,) = run(f"talks/one.pose --start {second.start - 0.1} --end 60 --json").lines
+    assert glosses(line) == ["water"]
+    assert line["signs"][0]["end"] == pytest.approx(second.end, abs=0.3)
+
+
+def test_a_folder_is_resumed(run, talks, tmp_path):
+    (talks / "bad.pose").write_text("junk")
+    run("talks -o out", status=1)
+    one, two = tmp_path / "out/one.eaf", tmp_path / "out/more/two.eaf"
+    assert [text for *_, text in tiers_in(one.read_bytes())["signdex gloss"]] == ["book", "water"]
+    one.write_text("corrected")
+    two.unlink()
+    (talks / "bad.pose").unlink()
+    assert "Kept 1 file" in run("talks -o out").stderr
+    assert [len(line["signs"]) for line in run("talks -o out --json").lines] == [3, 2]
+    assert (one.read_text(), two.exists()) == ("corrected", True)
+    run("talks -o out --force")
+    assert "signdex gloss" in tiers_in(one.read_bytes())
+
+
+def test_one_file_for_many_recordings(run, tmp_path, dictionary):
+    lines = run("talks -o all.json --json").lines
+    assert json.loads((tmp_path / "all.json").read_text()) == lines
+    results = spot_files("talks", dictionary, output="all.csv", jobs=1)
+    with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:
+        written = [(row["file"], row["gloss"]) for row in csv.DictReader(file)]
+    assert written == [(one.query, sign.gloss) for one in results for sign in one.signs]
+    assert len(written) == 5
+
+
+def test_into_an_existing_file(run, tmp_path):
+    save_eaf(tmp_path / "a.eaf", {"mine": [(0, 9, "x")]}, ["one.mp4"], [200])
+    (line,) = run("talks/one.pose --into a.eaf -o b.eaf --json").lines
+    tiers = tiers_in((tmp_path / "b.eaf").read_bytes())
+    assert tiers["mine"] == [(0, 9, "x")]
+    assert tiers["signdex gloss"][1][0] == round(1000 * line["signs"][1]["start"]) - 200
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("talks/one.pose -o mine.eaf", 1, "--force"),
+        ("talks/one.pose -o mine.eaf/a.vtt", 1, "not a folder"),
+        ("talks/one.pose -o a.eaf --into mine.eaf", 1, "not an ELAN file"),
+        ("talks --sign boo", 1, "nearest: 'book'"),
+        ("talks -o a.eaf", 2, "one recording"),
+        ("talks -o a.txt", 2, "no format"),
+        ("talks --into mine.eaf", 2, "-o COPY"),
+        ("talks/one.pose One.mp4 -o out", 2, "both"),
+        ("path.csv -o . --format csv --force", 2, "is an input"),
+        ("talks --start 3 --end 2", 2, "after the start"),
+        ("talks --sign book --like a.mp4", 2, "not both"),
+        ("talks --plot a.png", 2, "one recording"),
+    ],
+)
+def test_refusals_come_before_the_work(run, tmp_path, monkeypatch, line, status, cause):
+    (tmp_path / "mine.eaf").write_text("mine")
+    read = []
+    monkeypatch.setattr(signers, "load_track", lambda *arguments: read.append(arguments))
+    assert cause in run(line, status=status).stderr
+    assert (read, (tmp_path / "mine.eaf").read_text()) == ([], "mine")
+
+
+def test_an_untimed_path_fails_alone(run, talks, tmp_path, monkeypatch):
+    monkeypatch.setattr(BoutSpotter, "spot", lambda *_: [])
+    save_hand_path(path_only(passage([0])[0], timed=False), talks / "drawn.csv")
+    assert "frame numbers" in run("talks -o out --format vtt", status=1).stderr
+    assert sorted(file.name for file in (tmp_path / "out").rglob("*.*")) == ["one.vtt", "two.vtt"]
+
+
+def test_a_video_is_tracked_once_and_agrees_with_its_pose_file(run, tmp_path, monkeypatch):
+    track, tracked = passage([0, 1])[0], []
+    late = replace(track, times=(1800 + np.arange(len(track))) * 1001 / 30_000)
+    monkeypatch.setattr(signers, "track_frames", lambda *_: tracked.append(1) or late)
+    shutil.copy(write_video(tmp_path / "a.mp4"), "b.mp4")
+    write_pose(late, tmp_path / "a.pose")
+    run("a.mp4 --no-cache")
+    assert not (tmp_path / "tracks").exists()
+    first, second, pose = run("a.mp4 b.mp4 a.pose --json").lines
+    assert (len(tracked), first["signs"]) == (2, second["signs"])
+    times = [[(s["start"], s["end"]) for s in line["signs"]] for line in (first, pose)]
+    assert times[0][0][0] > 60
+    np.testing.assert_allclose(*times, atol=1 / 30)
+
+
+def test_each_signer_of_a_conversation_has_their_own_tiers(run, tmp_path):
+    poses = []
+    for sign, x in ((1, 1600), (0, 300), (3, 900)):
+        write_pose(passage([sign], Signer(nose=(x, 110)))[0], tmp_path / "a.pose")
+        poses.append(Pose.read((tmp_path / "a.pose").read_bytes()))
+    frames = min(len(pose.body.data) for pose in poses)
+    points = np.concatenate([pose.body.data.data[:frames] for pose in poses], axis=1)
+    confidence = np.concatenate([pose.body.confidence[:frames] for pose in poses], axis=1)
+    with (tmp_path / "a.pose").open("wb") as file:
+        Pose(poses[0].header, NumPyPoseBody(poses[0].body.fps, points, confidence)).write(file)
+    three, alone = run("a.pose talks/one.pose --person all -o out --json").lines
+    assert [glosses(three, who) for who in three["people"]] == [["book"], ["friend"], ["water"]]
+    assert glosses(alone) == ["book", "water"]
+    tiers = tiers_in((tmp_path / "out/a.eaf").read_bytes())
+    assert tiers["signdex gloss middle"][0][2] == "friend"
+    assert tiers["signdex candidates right"][0].startswith("water")
+
+
+@pytest.mark.parametrize("asked", ["--sign friend", "--like friend.pose"])
+def test_one_sign_across_recordings(run, tmp_path, asked):
+    save_sign(tmp_path / "friend.pose", 3, signer=1)
+    two, one = run(f"talks {asked} --json").lines
+    assert (glosses(two), glosses(one)) == (["friend"], [])
+    span = passage(TALKS["more/two"])[1][1]
+    assert span.start < (two["signs"][0]["start"] + two["signs"][0]["end"]) / 2 < span.end
+    assert "1 occurrence in 2 recordings" in run(f"talks {asked}").stderr
+
+
+def test_the_papers_real_spotter_with_its_plot(run, tmp_path):
+    (line,) = run("talks/one.pose --method crf --features paper --plot h.png --json").lines
+    assert line["method"] == "crf"
+    assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_spotted_signs_can_be_added_back(run, tmp_path):
+    run("talks/one.pose -o one.eaf")
+    report = signdex.add("one.eaf", "corpus", jobs=1)
+    filed = [one.filing for one in signdex.Dictionary.open("corpus").examples_of()]
+    assert [(one.gloss, one.public) for one in filed] == [("book", False), ("water", False)]
+    assert any("written by signdex" in event.text for event in report.events)
+
+
+def test_evaluating_sentences(run, talks):
+    rows = [["one.pose", "book;water"], ["more/two.pose", "book;help;friend"], ["gone.pose", "x"]]
+    save_list(talks / "list.csv", "file,glosses", *rows)
+    (report,) = run("talks/list.csv --json", "evaluate", status=1).lines
+    expected = {"method": "spans", "passages": 3, "signs": 6, "failed": 1, "absent": 1,
+                "spotting_rate": 4 / 6, "precision": 4 / 5, "word_error_rate": 3 / 6}  # fmt: skip
+    assert {key: report[key] for key in expected} == expected
+    assert "segment_f1" not in report
+    table = run("talks/list.csv --unordered", "evaluate", status=1).stdout
+    assert ["spotting", "rate", "83.3%"] in [row.split() for row in table.splitlines()]
+
+
+def test_timed_rows_are_spotted_only_when_asked(talks, dictionary):
+    signs = TALKS["more/two"]
+    timed = zip(signs, passage(signs)[1], strict=True)
+    rows = [["more/two.pose", WORDS[sign], *span] for sign, span in timed]
+    queries = save_list(talks / "list.csv", "file,gloss,start,end", *rows[::-1])
+    assert signdex.evaluate(queries, dictionary, jobs=1).summary["queries"] == 3
+    summary = signdex.evaluate(queries, dictionary, method="spans").summary
+    assert (summary["passages"], summary["exact"], summary["segment_f1"]) == (1, 1, 1)
