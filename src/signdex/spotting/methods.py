@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from signdex.errors import SigndexError
 from signdex.methods import make_matcher
 
 if TYPE_CHECKING:
+    from signdex.matching.learned import LearnedMatcher
     from signdex.matching.matcher import Examples
     from signdex.spotting.spotter import Spotter
 
@@ -22,13 +23,18 @@ def check_spotting_method(method: str) -> None:
         raise SigndexError(f"there is no spotting method {method!r}. Choose {choices}.")
 
 
-def make_spotter(method: str, examples: Examples, folder: Path | None = None) -> Spotter:
-    """`folder` is that of the dictionary that the examples are from, if they are from one."""
+def make_spotter(
+    method: str, examples: Examples, folder: Path | None = None, features: str = "full"
+) -> Spotter:
+    """`folder` is that of the dictionary that the examples are from, if they are from one.
+
+    `features` names those of the CRF.
+    """
     check_spotting_method(method)
     if method == "crf":
         from signdex.spotting.epenthesis import CrfSpotter
 
-        return CrfSpotter(examples, folder)
+        return CrfSpotter(examples, folder, features)
     from signdex.spotting.spans import SpanSpotter
 
-    return SpanSpotter(make_matcher("learned", examples, folder))
+    return SpanSpotter(examples, cast("LearnedMatcher", make_matcher("learned", examples, folder)))

@@ -1,24 +1,51 @@
-"""The default spotter."""
+"""The default spotter: it scores plausible spans, and chooses the best sequence of them."""
 
-from signdex.matching.matcher import Matcher
-from signdex.matching.span import find_bouts, find_segment
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from functools import cached_property
+
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.matcher import Examples
+from signdex.matching.paths.places import PlaceMatcher, can_be_placed
+from signdex.spotting.by_embedding import EmbeddingSpotter
+from signdex.spotting.by_place import PlaceSpotter
+from signdex.spotting.order import SignOrder
+from signdex.spotting.spotter import CANDIDATES, Found, Progress, Spotter, unreported
 from signdex.track import Track
 
 
 class SpanSpotter:
-    """Looks up each stretch of signing between two rests."""
+    """Compares as much as the recording and the examples both hold: joints, places or shapes."""
 
-    def __init__(self, matcher: Matcher) -> None:
+    def __init__(self, examples: Examples, matcher: LearnedMatcher) -> None:
+        self._examples = examples
         self._matcher = matcher
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
     ) -> list[Found]:
-        found = []
-        for span in find_bouts(track):
-            scores = self._matcher.score([find_segment(track, start=span.start, end=span.end)])
-            confident = bool(scores.confident[0])
-            found.append(Found.ranked(span, scores.confidence[0], top, recognised=confident))
+        enough = track.seen.any(axis=1).sum() > 2
+        found = self._suited_to(track).spot(track, top, progress) if enough else []
         progress(1)
         return found
+
+    def _suited_to(self, track: Track) -> Spotter:
+        if self._matcher.embeds(track):
+            return EmbeddingSpotter(self._matcher)
+        if can_be_placed(track) and self._places.share > 0.5 and not self._places.drawn:
+            return self._by_place
+        return self._by_shape
+
+    @cached_property
+    def _places(self) -> PlaceMatcher:
+        return PlaceMatcher(self._examples)
+
+    @cached_property
+    def _by_place(self) -> Spotter:
+        return PlaceSpotter(self._places, SignOrder.of(self._examples))
+
+    @cached_property
+    def _by_shape(self) -> Spotter:
+        # Numba is slow to import, and most recordings never get here.
+        from signdex.matching.paths.shapes import ShapeMatcher
+        from signdex.spotting.by_shape import ShapeSpotter
+
+        return ShapeSpotter(ShapeMatcher(self._examples))

@@ -25,11 +25,15 @@ class Transcriber:
     """Keeps the spotter between recordings, until the dictionary changes. Threads may share one."""
 
     def __init__(
-        self, dictionary: DictionaryLike = None, method: str = DEFAULT_SPOTTING_METHOD
+        self,
+        dictionary: DictionaryLike = None,
+        method: str = DEFAULT_SPOTTING_METHOD,
+        features: str = "full",
     ) -> None:
         check_spotting_method(method)
         self.dictionary = Dictionary.open(dictionary)
         self.method = method
+        self.features = features
         self._lock = threading.Lock()
         self._held: tuple[object, list[Sign], Spotter] | None = None
 
@@ -39,7 +43,7 @@ class Transcriber:
             revision = self.dictionary.revision()
             if not self._held or self._held[0] != revision:
                 examples = self.dictionary.examples()
-                spotter = make_spotter(self.method, examples, self.dictionary.folder)
+                spotter = make_spotter(self.method, examples, self.dictionary.folder, self.features)
                 self._held = revision, examples.entries, spotter
             return self._held[1:]
 

@@ -21,6 +21,8 @@ from signdex.track import Span, Track
 
 OTHER_HANDEDNESS = 2.0
 """The log-odds taken from a sign whose number of hands is not the one that the user gave."""
+COMMON_QUERY = 0.7
+"""A query that resembles many signs must be nearer to one before it counts as a match."""
 FEWEST_FRAMES = 3
 """A hand glimpsed in fewer frames is never a close match."""
 NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape was not compared"
@@ -72,13 +74,18 @@ class LearnedMatcher:
         around = Span(float(spans.min()), float(spans.max()))
         near = track.during(Span(around.start - CONTEXT, around.end + CONTEXT))
         embeddings, wholeness = self.encoder.embed_spans(read_motion(near, around), spans)
-        return self.encoder.calibration.evidence(self._index.similarity(embeddings)), wholeness
+        return self._embedded_evidence(embeddings, self._index), wholeness
+
+    def _embedded_evidence(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
+        common = commonness(self.encoder.weights, embeddings)[:, None]
+        return self.encoder.calibration.evidence(
+            index.similarity(embeddings) - COMMON_QUERY * common
+        )
 
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
         if not _can_embed(segment.track):
             return _path_evidence(self._all_paths, segment)
-        similarity = index.similarity(self.encoder.embed(segment)[None])[0]
-        evidence = self.encoder.calibration.evidence(similarity)
+        evidence: Floats = self._embedded_evidence(self.encoder.embed(segment)[None], index)[0]
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
         if len(self._path_only):
@@ -102,7 +109,7 @@ def describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
         return np.zeros(encoder.sizes.embedding + 2, np.int8)
     embedding = encoder.embed(example)
     levels = np.rint(127 * embedding / np.abs(embedding).max())
-    common = round(127 * commonness(encoder.weights, embedding))
+    common = np.rint(127 * commonness(encoder.weights, embedding))
     return np.append(levels, [common, example.hands]).astype(np.int8)
 
 

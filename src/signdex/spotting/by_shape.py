@@ -1,0 +1,136 @@
+"""Spotting drawings, such as numerals, in one unbroken path.
+
+Lengths are in sizes of a drawing, which is estimated from the path itself. A stretch of path
+costs `TRANSITION` for each unit of length if it is left out, and its distance if it is a sign.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from signdex.arrays import Floats, Ints
+from signdex.matching.learned.calibration import probabilities
+from signdex.matching.paths import shapes
+from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
+from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from signdex.track import Span, Track
+
+TRANSITION = 0.55
+PER_SIGN = 0.32
+ODD_SIZE = 1.0
+"""The cost of the squared log of a drawing's size over that of the others."""
+SLOW = 0.2
+"""Under this share of the usual speed, movement is ever more likely to be a transition."""
+_SHORTEST, _LONGEST = 0.4, 7.0
+_SMALLEST, _LARGEST = 0.35, 2.5
+_NODE_SPACING, _CORNER = 0.15, 0.7
+"""Drawings may start and end this far apart, and wherever the heading's cosine drops below this."""
+_GREATEST_REGRET = 0.35
+_LOST = 0.7
+"""Seconds without a hand, which no drawing spans."""
+
+
+@dataclass(frozen=True)
+class _Stroke:
+    """The whole path without its tremor and its pauses."""
+
+    points: Floats
+    arc: Floats
+    arrivals: Floats
+    departures: Floats
+    brisk_arc: Floats
+    """Like `arc`, with slow movement counted for less."""
+    breaks: Ints
+    """How often the hand has been lost so far."""
+
+    def outlines(self, spans: Ints) -> Floats:
+        near = slice(spans.min(), spans.max() + 1)
+        return shapes.outlines_between(self.points[near], self.arc[near], self.arc[spans])
+
+
+class ShapeSpotter:
+    def __init__(self, matcher: shapes.ShapeMatcher) -> None:
+        self._matcher = matcher
+
+    def spot(
+        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
+    ) -> list[Found]:
+        stroke = _stroke(track, self._matcher.hands)
+        spans, sizes = _plausible_spans(stroke)
+
+        def gains(measure: Callable[[Floats], Floats], report: Progress) -> Floats:
+            nearest = np.zeros(len(spans))
+            for rows in batches(len(spans)):
+                nearest[rows] = measure(stroke.outlines(spans[rows])).min(axis=1)
+                report(rows.stop / len(spans))
+            return _gains(stroke, spans, sizes, nearest)
+
+        rough = gains(self._matcher.rough_distances, lambda share: progress(0.7 * share))
+        kept = regrets(spans, rough) < _GREATEST_REGRET
+        spans, sizes = spans[kept], sizes[kept]
+        fine = gains(self._matcher.distances, lambda share: progress(0.7 + 0.3 * share))
+        chosen = spans[best_sequence(spans, fine)]
+
+        found = []
+        for rows in batches(len(chosen)):
+            evidence = shapes.evidence(self._matcher.distances(stroke.outlines(chosen[rows])))
+            for (first, last), scores in zip(chosen[rows], probabilities(evidence), strict=True):
+                span = Span(float(stroke.departures[first]), float(stroke.arrivals[last]))
+                found.append(Found.ranked(span, scores, top, recognised=bool(scores.sum() > 0.5)))
+        return found
+
+
+def _stroke(track: Track, hands: int) -> _Stroke:
+    track = track.take(track.seen.any(axis=1))
+    paths = shapes.hand_paths(track)[:, :hands]
+    paths = paths / _size(paths)
+    kept = shapes.thinned(paths, shapes.GRAIN)
+    points, arrivals = paths[kept], track.times[kept]
+    departures = track.times[np.append(kept[1:], len(track)) - 1]
+    arc = shapes.arc_lengths(points)
+    steps, breaks = np.diff(arc), np.zeros(len(kept), int)
+    if track.timed and len(steps):
+        speeds = steps / np.diff(arrivals)
+        usual = np.quantile(speeds, 0.7, weights=steps, method="inverted_cdf")
+        steps = steps * np.minimum(speeds / (SLOW * usual), 1) ** 2
+        breaks = np.append(0, np.cumsum(np.diff(track.times) > _LOST))[kept]
+    return _Stroke(points, arc, arrivals, departures, np.append(0, steps.cumsum()), breaks)
+
+
+def _size(paths: Floats) -> float:
+    """A first guess at a drawing's size: how far the longer strokes go in one direction."""
+    narrow, wide = np.sort(np.ptp(paths[:, 0], axis=0))
+    points = paths[shapes.thinned(paths, 0.04 * max(narrow, wide / 20)), 0]
+    sizes = []
+    for axis in points.T:
+        turns = np.flatnonzero(np.diff(np.diff(axis) > 0)) + 1
+        strokes = np.abs(np.diff(axis[[0, *turns, -1]]))
+        if strokes.any():
+            sizes.append(np.quantile(strokes, 0.6, weights=strokes, method="inverted_cdf"))
+    return float(min(max(sizes), 3 * min(sizes) + max(sizes) / 3)) if sizes else 1.0
+
+
+def _plausible_spans(stroke: _Stroke) -> tuple[Ints, Floats]:
+    """Pairs of points between which a drawing could lie, and the size that it would have."""
+    steps = np.diff(stroke.points[:, 0], axis=0) / np.diff(stroke.arc)[:, None]
+    is_node = np.diff(stroke.arc // _NODE_SPACING, prepend=-1) > 0
+    is_node[1:-1] |= np.vecdot(steps[:-1], steps[1:]) < _CORNER
+    is_node[-1] = True
+    nodes = np.flatnonzero(is_node)
+    reach = stroke.arc[nodes] + np.array([[_SHORTEST], [_LONGEST]])
+    spans = spans_between(nodes, nodes, *np.searchsorted(stroke.arc, reach) - [[0], [1]])
+    sizes = np.zeros(len(spans))
+    for rows in batches(len(spans)):
+        sizes[rows] = np.ptp(stroke.outlines(spans[rows])[:, :, 0], axis=1).max(axis=1)
+    kept = (sizes > _SMALLEST) & (sizes < _LARGEST) & np.equal(*stroke.breaks[spans].T)
+    return spans[kept], sizes[kept]
+
+
+def _gains(stroke: _Stroke, spans: Ints, sizes: Floats, distances: Floats) -> Floats:
+    """A first reading gives the usual size of a drawing, by which the second one is judged."""
+    length, brisk = (np.diff(arc[spans])[:, 0] for arc in (stroke.arc, stroke.brisk_arc))
+    fit = TRANSITION * brisk - distances * length
+    first_reading = best_sequence(spans, fit - PER_SIGN)
+    usual = np.median(sizes[first_reading]) if len(first_reading) else 1
+    return np.asarray(fit / usual - PER_SIGN - ODD_SIZE * np.log(sizes / usual) ** 2)

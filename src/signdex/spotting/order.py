@@ -1,0 +1,112 @@
+"""Which sign tends to follow which, where a dictionary's examples were cut from sentences."""
+
+import math
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from heapq import heappop, heappush
+from itertools import count, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from signdex.arrays import Floats, Ints
+from signdex.matching.matcher import Examples
+from signdex.matching.segment import Segment
+
+PAUSE = -1
+"""Stands for the rest before and after a sentence."""
+LONGEST_TRANSITION = 0.8
+"""Seconds. After a longer gap a new sentence begins."""
+_BEAM, _MOST_READINGS = 1.5, 12
+
+History = tuple[int, int]
+_OPENING = PAUSE, PAUSE
+
+
+class SignOrder:
+    """A trigram model with Witten-Bell smoothing. Signs that only occur alone are all as likely."""
+
+    def __init__(self, sentences: Iterable[Sequence[int]], sign_count: int) -> None:
+        self._sign_count = sign_count
+        self._followers: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
+        self.cost = lru_cache(maxsize=100_000)(self._cost)
+        for sentence in sentences:
+            padded = (*_OPENING, *sentence, PAUSE)
+            for at in range(2, len(padded)):
+                for length in range(3):
+                    self._followers[padded[at - length : at]][padded[at]] += 1
+
+    @classmethod
+    def of(cls, examples: Examples) -> "SignOrder":
+        described, rows = examples.described("order-1", _whereabouts)
+        order = np.lexsort((rows[:, 1], rows[:, 0]))
+        recording, start, end = rows[order].T
+        apart = (np.diff(recording) != 0) | (start[1:] - end[:-1] > LONGEST_TRANSITION)
+        runs = np.split(examples.signs[described][order], np.flatnonzero(apart) + 1)
+        return cls((run.tolist() for run in runs if len(run) > 1), examples.sign_count)
+
+    def _cost(self, history: History, sign: int) -> float:
+        """The negative log of the chance of `sign`, after the two signs of `history`."""
+        chance = 1 / (self._sign_count + 1)
+        for context in ((), history[1:], history):
+            if seen := self._followers.get(context):
+                chance = (seen[sign] + len(seen) * chance) / (seen.total() + len(seen))
+        return -math.log(chance)
+
+
+class _Reading(NamedTuple):
+    total: float
+    end: float
+    row: int
+    before: "_Reading | None"
+
+
+def best_sentences(
+    spans: Floats, signs: Ints, gains: Floats, order: SignOrder, weight: float
+) -> Ints:
+    """Like `decoding.best_sequence`, less `weight` times the cost of each sign where it stands.
+
+    `spans` are in seconds, sorted by start. It is a beam search over the last two signs read.
+    """
+    readings = {_OPENING: _Reading(0.0, -math.inf, -1, None)}
+    waiting: list[tuple[float, int, History, _Reading]] = []
+
+    def admit(now: float) -> dict[History, _Reading]:
+        arrived = list(readings.items())
+        while waiting and waiting[0][0] <= now:
+            arrived.append(heappop(waiting)[2:])
+        best: dict[History, _Reading] = {}
+        for history, reading in arrived:
+            if history != _OPENING and now - reading.end >= LONGEST_TRANSITION:
+                closed = reading.total - weight * order.cost(history, PAUSE)
+                history, reading = _OPENING, reading._replace(total=closed)
+            if history not in best or reading.total > best[history].total:
+                best[history] = reading
+        ranked = sorted(best.items(), key=lambda item: -item[1].total)[:_MOST_READINGS]
+        return {history: one for history, one in ranked if one.total > ranked[0][1].total - _BEAM}
+
+    tie_breaker = count()
+    rows = zip(*spans.T.tolist(), signs.tolist(), gains.tolist(), count())
+    for start, starting in groupby(rows, key=lambda row: row[0]):
+        readings = admit(start)
+        for _, end, sign, gain, row in starting:
+            for history, before in readings.items():
+                total = before.total + gain - weight * order.cost(history, sign)
+                extended = _Reading(total, end, row, before)
+                heappush(waiting, (end, next(tie_breaker), (history[1], sign), extended))
+
+    chosen = []
+    last = admit(math.inf)[_OPENING]
+    while last.before:
+        chosen.append(last.row)
+        last = last.before
+    return np.array(chosen[::-1], np.intp)
+
+
+def _whereabouts(example: Segment) -> Floats:
+    """A number that stands for the recording, and the example's start and end in it."""
+    centres = example.track.centres
+    sample = centres[:: len(centres) // 200 + 1]
+    return np.array([zlib.crc32(np.nan_to_num(sample).tobytes()), *example.span], np.float64)

@@ -1,0 +1,96 @@
+"""From a sign as a dictionary shows it to the same sign as it is made in a sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from signdex.arrays import Floats
+from signdex.matching.learned.features import as_right_hands
+from signdex.matching.learned.motion import read_motion
+from signdex.matching.segment import Segment
+from signdex.resampling import resampled, smoothed
+from signdex.training.poses import PLACE, SHAPE, poses_of
+
+POINTS = frozenset({"i", "me", "you", "he", "she", "my", "your", "this", "there", "here"})
+"""Glosses of points, which are brief in a sentence, and far more common than in a dictionary."""
+_FEWEST_FRAMES = 6
+_SHORTEST = 0.1
+"""Seconds."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A sign made on its own, without the tracker's jitter."""
+
+    gloss: str
+    times: Floats
+    poses: Floats
+    """(frames, hands, pose) As right hands, the dominant one first."""
+    travel: Floats
+    """(frames,) How far the fingertips have gone."""
+
+    @classmethod
+    def of(cls, gloss: str, segment: Segment) -> "Citation | None":
+        """None if the hands were seen too little to be spliced."""
+        track = segment.track.during(segment.span)
+        sides = ([0, 1] if segment.dominant == "right" else [1, 0])[: segment.hands]
+        if len(track) < _FEWEST_FRAMES or track.seen[:, sides].mean(axis=0).min() < 0.6:
+            return None
+        hands = as_right_hands(np, read_motion(track, segment.span).joints)[:, sides]
+        tips = smoothed(hands[..., ::4, :2], 1)
+        steps = np.linalg.norm(np.diff(tips, axis=0), axis=-1).mean(axis=-1).max(axis=-1)
+        return cls(gloss, track.times, smoothed(poses_of(hands), 0.8), np.append(0, steps.cumsum()))
+
+
+def hurried(sign: Citation, hurry: float, rate: float, rng: Generator) -> Floats:
+    """(steps, hands, pose) at `rate`. A `hurry` of 0 leaves the sign whole, and 1 is conversation.
+
+    It loses its preparation, its holds and its later repeats, and grows smaller and quicker.
+    """
+    first, last = _core(sign, hurry, rng)
+    times, travel = sign.times[first : last + 1], sign.travel[first : last + 1]
+    length = times[-1] - times[0]
+    natural = 0.29 * (length / 0.7) ** 0.5 * rng.lognormal(0, 0.33)
+    natural *= 0.65 if sign.gloss in POINTS else 1
+    duration = max(_SHORTEST, length * min(natural / length, 1) ** hurry)
+    clock = times + travel * rng.uniform(0, 2.5) * hurry
+    steps = np.linspace(clock[0], clock[-1], max(2, round(duration * rate)))
+    poses = resampled(sign.poses[first : last + 1], clock, steps)
+    middle = poses[..., PLACE].mean(axis=0)
+    poses[..., PLACE] = middle + (poses[..., PLACE] - middle) * (1 - hurry * rng.uniform(0, 0.45))
+    if rng.random() < 0.15:
+        poses = np.concatenate([poses, poses[[-1] * round(rng.uniform(0.05, 0.35) * rate)]])
+    return poses
+
+
+def spelled(signs: list[Citation], hurry: float, rate: float, rng: Generator) -> Floats:
+    """Something like a fingerspelled word: the handshape of each of `signs`, at the shoulder."""
+    letters = np.stack([sign.poses[len(sign.poses) // 2, :1] for sign in signs])
+    # Most letters face the same way, so only a little of each sign's orientation is kept.
+    upright = np.array([0.1, -1, -0.2, 1, 0, 0])
+    letters[..., : SHAPE.start] *= 0.25
+    letters[..., PLACE.stop : SHAPE.start] += 0.75 * upright
+    drift = np.arange(len(signs))[:, None] * [rng.uniform(-0.03, 0), 0]
+    letters[:, 0, PLACE] = (
+        rng.normal([-0.5, 0.45], 0.15) + drift + rng.normal(0, 0.012, drift.shape)
+    )
+    each = (0.55 - 0.43 * hurry) * rng.lognormal(0, 0.25, len(signs))
+    held = np.stack([each.cumsum() - 0.4 * each, each.cumsum()], axis=1).ravel()
+    return resampled(letters.repeat(2, axis=0), held, np.arange(held[0], held[-1], 1 / rate))
+
+
+def _core(sign: Citation, hurry: float, rng: Generator) -> tuple[int, int]:
+    """The first and last frame to keep. Strokes begin and end where the hand is slowest."""
+    speed = np.gradient(sign.travel)
+    share = np.linspace(0, 1, len(speed))
+
+    def slowest(low: float, high: float) -> int:
+        outside = np.maximum(low - share, 0) + np.maximum(share - high, 0)
+        return int(np.argmin(speed * rng.lognormal(0, 0.3, len(speed)) + 100 * outside))
+
+    if rng.random() < 0.2:
+        return 0, len(speed) - 1
+    first = slowest(0, rng.uniform(0.05, 0.3))
+    latest = 1 - hurry * rng.uniform(0, 0.4)
+    return first, max(slowest(latest - 0.2, latest), first + 2)
