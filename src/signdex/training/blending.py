@@ -34,7 +34,7 @@ def fit_blend(network: Encoder, segments: Sequence[Segment], signs: Ints) -> dic
     embeddings = blend(weights, gist, detail)
     weights["blend.signs"] = unit(_means(embeddings, signs))[:MOST_SIGNS]
     weights["blend.usual"] = np.zeros(1)
-    weights["blend.usual"] += np.mean([commonness(weights, one) for one in embeddings[::7]])
+    weights["blend.usual"] += commonness(weights, embeddings).mean()
     return weights
 
 

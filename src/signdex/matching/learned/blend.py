@@ -30,13 +30,13 @@ def blend(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats
     return unit(joined(weights, gist, detail) @ weights["blend.out"])
 
 
-def commonness(weights: Mapping[str, Floats], embedding: Floats) -> float:
-    """How near an example is to signs in general, relative to the usual.
+def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
+    """How near each embedding is to signs in general, relative to the usual.
 
-    The nearest training sign is passed over, since it may be the example's own.
+    The nearest training sign is passed over, since it may be the very same sign.
     """
-    nearest = np.sort(weights["blend.signs"] @ embedding)[-NEIGHBOURS - 1 : -1]
-    return float(nearest.mean() - weights["blend.usual"][0])
+    nearest = np.sort(embeddings @ weights["blend.signs"].T)[..., -NEIGHBOURS - 1 : -1]
+    return np.asarray(nearest.mean(axis=-1) - weights["blend.usual"][0])
 
 
 def unit(vectors: Floats) -> Floats:

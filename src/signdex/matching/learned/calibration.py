@@ -15,8 +15,8 @@ class Calibration:
     The defaults are fitted on held-out signers by `benchmarks.validation`.
     """
 
-    sharpness: float = 15.3
-    bar: float = 0.17
+    sharpness: float = 15.9
+    bar: float = 0.18
     """The similarity at which the only sign of a dictionary is as likely right as not."""
     crowding: float = 1.0
     """How fast the bar rises with the number of signs, since more will be close by chance."""
