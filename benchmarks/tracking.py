@@ -9,7 +9,7 @@ The tracker's thresholds were set on other clips. Holistic's results are cached.
 
 One of Holistic's hands is found if we have a hand in that frame whose joints are on average less
 than half the diagonal of its box away. Holistic sometimes puts both of its hands on one, which
-then counts twice as found and once as on the wrong side. A raised hand is above the line one
+then counts once, and is left out of the comparison of sides. A raised hand is above the line one
 shoulder width below the shoulders. Times are CPU time of the whole process, with decoding and
 without start-up.
 """
@@ -73,7 +73,10 @@ def compare(clips, references, numbers, options):
     shoulders = bodies[:, SHOULDERS]
     line = shoulders[..., 1].mean(axis=1) + np.linalg.norm(np.ptp(shoulders, axis=1), axis=-1)
     raised, seen = theirs[..., 1].mean(axis=-1) < line[:, None], np.isfinite(near)
-    shares = (same | other)[seen], same[seen], (same | other)[raised]
+    doubled = np.linalg.norm(theirs[:, 0] - theirs[:, 1], axis=-1).mean(axis=-1) < near[:, 0] / 3
+    seen[doubled, 1] = False
+    print(f"Holistic has both hands on one in {doubled.sum()} of {len(doubled)} frames.")
+    shares = (same | other)[seen], same[seen & ~doubled[:, None]], (same | other)[seen & raised]
     return seconds, [f"{share.mean():.1%}" for share in shares]
 
 
