@@ -5,7 +5,7 @@
 HOLISTIC_PYTHON is the interpreter of an environment that has `mediapipe==0.10.21` and `av`.
 
 Clips: every 7th of `aslearn/signs`, every 6th of `office/signs` and every 6th of `wlasl/queries`.
-The tracker's thresholds were set on other clips. Holistic's results are cached.
+The tracker was developed on 47 clips, one of which is among these. Holistic's results are cached.
 
 One of Holistic's hands is found if we have a hand in that frame whose joints are on average less
 than half the diagonal of its box away. Holistic sometimes puts both of its hands on one, which
