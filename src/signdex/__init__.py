@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from signdex.spotting.transcribing import Transcriber as Transcriber
     from signdex.spotting.transcribing import spot as spot
     from signdex.track import Track as Track
+    from signdex.training.adoption import train as train
 
 _HOMES = {
     "AddReport": "adding",
@@ -48,6 +49,7 @@ _HOMES = {
     "spot": "spotting.transcribing",
     "spot_files": "batches",
     "track_recording": "querying",
+    "train": "training.adoption",
 }
 __all__ = ["InputError", "SigndexError"]
 __all__ += list(_HOMES)

@@ -10,7 +10,8 @@ import numpy as np
 
 from signdex.arrays import Floats, Ints
 from signdex.dictionary import Dictionary, DictionaryLike, Example, Snapshot
-from signdex.matching.learned.encoder import Encoder, unit
+from signdex.matching.learned.blend import unit
+from signdex.matching.learned.encoder import Encoder
 from signdex.matching.learned.matcher import describe
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_bouts
@@ -22,8 +23,9 @@ SHORTEST, LONGEST = 0.25, 3.0
 """Seconds. About one dictionary video in a hundred lies beyond each."""
 SHORTEST_CUT = 0.08
 """For a span that was given, since signs in sentences are quick."""
-SAME_SIGN = 0.7
-"""The similarity above which two bouts of one recording show one sign."""
+SAME_SIGN = 0.5
+"""The similarity above which two bouts of one recording show one sign. One signer's
+different signs reach it in under one pair in a hundred."""
 MOST_NEARER = 0.1
 """An example is far from its sign if over this share of other signs' examples are nearer."""
 STRANGERS = 2000
@@ -99,7 +101,7 @@ def _unlike_others(
 ) -> Iterator[Finding]:
     described, rows = snapshot.described(encoder.key, partial(describe, encoder))
     jointed = rows[:, -1] > 0
-    embeddings = unit(rows[jointed, :-1].astype(np.float32))
+    embeddings = unit(rows[jointed, : encoder.sizes.embedding].astype(np.float32))
     ids, signs = snapshot.example_ids[described[jointed]], snapshot.signs[described[jointed]]
     sample = np.random.default_rng(0).permutation(len(ids))[:STRANGERS]
     strangers, their_signs = embeddings[sample], signs[sample]

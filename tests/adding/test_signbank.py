@@ -178,3 +178,21 @@ def test_an_export_cut_short_is_refused_and_another_dataset_is_left_alone(entrie
     entries[20] = Gloss("ANDER", 4, dataset="VGT")
     assert run("other.csv", sync=True) == ["added ANDER"]
     assert len(labels(store)) == 5
+
+
+def test_an_example_unpublished_during_a_sync_is_refilmed_as_private(entries, run, store):
+    run()
+    dictionary = Dictionary.open(store)
+    (example,) = dictionary.examples_of(dictionary.named("WATER").id)
+    entries[7].take, entries[7].notes = 1, "told of before any tracking"
+    run(sync=True, listener=lambda event: dictionary.set_public(False, examples=[example.id]))
+    assert dictionary.example(example.id) is None
+    assert shown(store) == {"HUIS-A": 1}
+
+
+def test_an_export_that_went_through_a_spreadsheet_changes_nothing(tmp_path, run, add):
+    run()
+    listed = tmp_path / "export.csv"
+    text = listed.read_text().replace("\n1954,", '\n"1,954",').replace("\n7,", "\n7.0,")
+    listed.write_text(text.replace("True", "TRUE").replace("huis, ", "huis,\xa0"), "utf-8-sig")
+    assert add(listed, videos=tmp_path / "glossvideo", sync=True).events == []

@@ -76,7 +76,7 @@ def export_sources(path: Path, export: Export, report: AddReport) -> list[Source
         _warner(path, report)('it has no column "In the Web dictionary", so new signs are private.')
     sources: dict[str, Source] = {}
     for entry in sorted(entries, key=lambda entry: entry.problem is not None):
-        dataset = entry.notes.get(signbank.DATASET, "") if is_signbank else ""
+        dataset = signbank.dataset_of(entry) if is_signbank else ""
         if entry.problem and sources:  # It could be of any of the datasets.
             dataset = next(iter(sources))
         if dataset not in sources:

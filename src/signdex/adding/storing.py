@@ -13,7 +13,7 @@ from signdex.adding.planning import Held, Plan, differences
 from signdex.adding.preparing import Cut, Job, Part, Prepared, prepare
 from signdex.adding.report import AddReport
 from signdex.adding.wanted import Source, Wanted, person_key
-from signdex.dictionary import Dictionary, Example
+from signdex.dictionary import Dictionary, Example, Writer
 from signdex.dictionary.queries import select_examples
 from signdex.dictionary.records import Recording, sign_label
 from signdex.jobs import run_jobs
@@ -173,7 +173,10 @@ class Adder:
             for made, cuts in unsaved:
                 recording = writer.add_recording(made)
                 for wanted, (segment, clip) in cuts:
-                    writer.add_example(wanted.filing, segment, clip=clip, recording=recording)
+                    filing = wanted.filing
+                    if _was_unpublished(writer, self.plan.new[wanted]):
+                        filing = replace(filing, public=False)
+                    writer.add_example(filing, segment, clip=clip, recording=recording)
                     if wanted.is_entry and listed_flag(wanted.filing.notes) is False:
                         writer.set_sign(*wanted.filing.name, public=False)
         self._saved_at = time.monotonic()
@@ -181,6 +184,14 @@ class Adder:
             replaced = self.plan.new[wanted]
             self._replaced += [replaced] if replaced else []
             tell_new(wanted, replaced, self.report)
+
+
+def _was_unpublished(writer: Writer, replaced: Example | None) -> bool:
+    """By the keeper since the plan was made, which can be hours ago."""
+    if replaced is None or not replaced.filing.public:
+        return False
+    hidden = writer.db.execute("SELECT 1 FROM examples WHERE id = ? AND NOT public", [replaced.id])
+    return hidden.fetchone() is not None
 
 
 def _cause(error: Exception | None, job: Job) -> str:

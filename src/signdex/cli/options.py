@@ -13,6 +13,7 @@ from signdex.methods import DEFAULT_METHOD, METHODS
 INPUT = click.Path(readable=False)
 """Checked when its turn comes, so that one bad file does not stop the rest."""
 FOLDER = click.Path(file_okay=False, path_type=Path)
+SEE_EXAMPLES = "`signdex list --examples` shows them all."
 
 dictionary = click.option(
     "-d", "--dictionary", type=FOLDER, metavar="DIR",
@@ -38,6 +39,11 @@ jobs = click.option(
     help="How many files to work on at once.  [default: one for each core]",
 )  # fmt: skip
 variant = click.option("--variant", metavar="V", help="Which variant, where a gloss has several.")
+examples = click.option(
+    "--example", "examples", type=int, multiple=True, metavar="ID",
+    help="One example, by its number in `signdex list --examples`.",
+)  # fmt: skip
+signer = click.option("--signer", metavar="NAME", help="Every example of this signer.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
 
 

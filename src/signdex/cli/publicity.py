@@ -14,19 +14,14 @@ from signdex.messages import count
 if TYPE_CHECKING:
     from signdex.dictionary import Dictionary, Example
 
-_WHERE_TO_LOOK = "`signdex list --examples` shows them all."
-
 
 def make_command(name: str, public: bool, about: str) -> click.Command:
     @click.command(name, help=about)
     @click.argument("glosses", nargs=-1, metavar="[GLOSS]...")
     @options.own_dictionary
     @options.variant
-    @click.option(
-        "--example", "examples", type=int, multiple=True, metavar="ID",
-        help="One example, by its number in `signdex list --examples`.",
-    )  # fmt: skip
-    @click.option("--signer", metavar="NAME", help="Every example of this signer.")
+    @options.examples
+    @options.signer
     @click.option(
         "--source", metavar="NAME", help="Every example from the list, folder or file of this name."
     )
@@ -82,7 +77,7 @@ def _chosen(
         ]
     for wanted, examples in found.items():
         if not examples:
-            raise SigndexError(f"no example has {wanted}. {_WHERE_TO_LOOK}")
+            raise SigndexError(f"no example has {wanted}. {options.SEE_EXAMPLES}")
     return [example for examples in found.values() for example in examples]
 
 

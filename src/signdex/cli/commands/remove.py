@@ -8,18 +8,13 @@ from signdex.cli import options, output
 from signdex.errors import SigndexError
 from signdex.messages import count
 
-_WHERE_TO_LOOK = "`signdex list --examples` shows them all."
-
 
 @click.command("remove")
 @click.argument("glosses", nargs=-1, metavar="[GLOSS]...")
 @options.own_dictionary
 @options.variant
-@click.option(
-    "--example", "examples", type=int, multiple=True, metavar="ID",
-    help="Remove one example, by its number in `signdex list --examples`.",
-)  # fmt: skip
-@click.option("--signer", metavar="NAME", help="Remove every example of this signer.")
+@options.examples
+@options.signer
 def command(
     glosses: tuple[str, ...],
     dictionary: Path,
@@ -47,11 +42,11 @@ def command(
                 failures.add(None, error)
         for example in examples:
             if opened.example(example) is None:
-                failures.add(None, f"there is no example {example}. {_WHERE_TO_LOOK}")
+                failures.add(None, f"there is no example {example}. {options.SEE_EXAMPLES}")
         removal = opened.remove(signs=signs, examples=examples, signer=signer)
         if removal.examples:
             output.say(
                 f"Removed {count(removal.examples, 'example')} and {count(removal.signs, 'sign')}."
             )
         elif signer:
-            failures.add(None, f"no example has the signer {signer!r}. {_WHERE_TO_LOOK}")
+            failures.add(None, f"no example has the signer {signer!r}. {options.SEE_EXAMPLES}")

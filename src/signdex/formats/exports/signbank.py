@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from signdex.errors import InputError
@@ -25,6 +26,8 @@ _BY_LANGUAGE = re.compile(
 )
 _MAIN_VIDEO = re.compile(r"(.+)-([0-9]+)")
 _OTHER_VIDEO = re.compile(r"(?i).+-[0-9]+(_(left|right|center|small|nme).*|\..*bak.*)")
+_BETWEEN_WORDS = re.compile(r"(?:^|\|)\s*(?:\d+\.(?=\s|$))?|,\s")
+"""In a cell such as "1. huis, woning | 2. thuis"."""
 _NO_CHOICE = ("-", "------")
 
 
@@ -33,7 +36,7 @@ def read_signbank(path: Path, videos: Path | None) -> Export:
     table = read_table(path, LAYOUT)
     columns: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for column in table.columns:
-        if named := _BY_LANGUAGE.fullmatch(" ".join(column.split())):
+        if named := _BY_LANGUAGE.fullmatch(" ".join(normalize("NFKC", column).split())):
             columns[named[1].lower()][named[2].casefold()] = column
     glosses, lemmas = columns["annotation"], columns["lemma"]
     if not glosses:
@@ -58,6 +61,10 @@ def read_signbank(path: Path, videos: Path | None) -> Export:
         entries.append(paired_entry(path, table, listed, files))
     entries = _told_apart(path, entries)
     return Export("Signbank", entries, table.columns, recordings.folder, recordings.files)
+
+
+def dataset_of(entry: Entry) -> str:
+    return normalize("NFKC", entry.notes.get(DATASET, "")).casefold()
 
 
 def is_signbank_video(file: Path) -> bool:
@@ -87,9 +94,9 @@ def _row_id(row: Row) -> str:
 def _as_listed(row: Row, gloss_columns: list[str], sense_columns: list[str]) -> Row:
     cells = {name: cell for name, cell in row.cells.items() if cell not in _NO_CHOICE}
     gloss, *words = [cell for name in gloss_columns if (cell := cells.pop(name, ""))] or [""]
-    senses = (sense for name in sense_columns for sense in cells.get(name, "").split("|"))
-    # A cell is like "1. huis, woning | 2. thuis".
-    keywords = [w for sense in senses for w in re.sub(r"^\s*\d+\.(\s|$)", "", sense).split(", ")]
+    keywords = [
+        word for name in sense_columns for word in _BETWEEN_WORDS.split(cells.get(name, ""))
+    ]
     spellings: dict[str, str] = {}
     for word in (gloss, *keywords, *words):
         spellings.setdefault(folded(word.strip()), word.strip())
