@@ -1,0 +1,65 @@
+"""How each sign of a dictionary is made, and which signs look alike."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signdex.arrays import Ints
+from signdex.browsing.places import PLACES, find_places
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.learned.matcher import describe
+from signdex.matching.segment import Segment
+from signdex.searching import Prepared
+
+KEY = "traits-1"
+NEIGHBOURS = 3
+
+
+class Traits:
+    """Rows are in the order of `sign_ids`.
+
+    Some signs of the built-in dictionary have no Track. Each takes the traits that most of its
+    nearest signs with one have, since a filter would otherwise always hide it.
+    """
+
+    def __init__(self, prepared: Prepared) -> None:
+        examples, matcher = prepared.examples, prepared.matcher
+        self.sign_ids: Ints = examples.sign_ids
+        self._embeddings = np.zeros((examples.sign_count, 0), np.float32)
+        if isinstance(matcher, LearnedMatcher):
+            encoder = matcher.encoder
+            described, rows = examples.described(encoder.key, partial(describe, encoder))
+            sums = np.zeros((examples.sign_count, encoder.sizes.embedding), np.float32)
+            np.add.at(sums, examples.signs[described], rows[:, : sums.shape[1]].astype(np.float32))
+            self._embeddings = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+
+        described, rows = examples.described(KEY, _describe)
+        flags = np.zeros((examples.sign_count, rows.shape[1]), bool)
+        np.logical_or.at(flags, examples.signs[described], rows > 0)
+        self.measured = flags.any(axis=1)
+        likeness = self._embeddings[~self.measured] @ self._embeddings[self.measured].T
+        nearest = np.argsort(-likeness, axis=1)[:, :NEIGHBOURS]
+        votes = flags[self.measured][nearest].sum(axis=1)
+        for part in (slice(2), slice(2, None)):
+            most = votes[:, part].max(axis=1, keepdims=True).clip(1, NEIGHBOURS // 2 + 1)
+            flags[~self.measured, part] = votes[:, part] >= most
+        self.hands, self.places = flags[:, :2], flags[:, 2:]
+
+    def row(self, sign: int) -> int:
+        return int(np.searchsorted(self.sign_ids, sign))
+
+    def alike(self, sign: int) -> Ints | None:
+        """All signs that have finger joints, most alike first, or None if this one has none."""
+        own = self._embeddings[self.row(sign)]
+        if not own.any():
+            return None
+        order = np.argsort(-self._embeddings @ own)
+        return self.sign_ids[order[self._embeddings.any(axis=1)[order]]]
+
+
+def _describe(example: Segment) -> NDArray[np.int8]:
+    """Whether it has one hand, whether it has two, and then each of PLACES."""
+    flags = np.zeros(2 + len(PLACES), np.int8)
+    flags[example.hands - 1], flags[2:] = 1, find_places(example)
+    return flags

@@ -1,0 +1,84 @@
+"""A file that someone dropped in: any recording that the command line reads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from math import inf
+from pathlib import Path, PurePath
+
+from signdex.errors import InputError
+from signdex.interactive.footage import Footage, Still
+from signdex.interactive.private_file import PrivateFile
+from signdex.recordings import is_video, load_track
+from signdex.track import Span, Track
+from signdex.tracking import TrackingOptions, track_frames, tracked_frames
+from signdex.video import Frame, read_frames
+
+LONGEST = 120
+"""Seconds. With `footage.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
+MOST_ROWS = LONGEST * 240
+TOO_LONG = (
+    f"it is longer than the limit of {LONGEST // 60} minutes. Cut out the part with the sign, or "
+    "use `signdex search` with --start and --end."
+)
+
+
+class Upload:
+    """`name` is the one that its owner knows. Write the content to `file.stream`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._is_video = is_video(name)
+        self.file = PrivateFile("" if self._is_video else PurePath(name).suffix)
+
+    @property
+    def video(self) -> Path | None:
+        return self.file.path if self._is_video else None
+
+    def read(
+        self, options: TrackingOptions, abandoned: Callable[[], bool] = lambda: False
+    ) -> tuple[Track, Footage]:
+        """The Track, and a frame for each of its rows if this is a video."""
+        if video := self.video:
+            with self._renamed(video):
+                return self._track(options, abandoned)
+        with self.file.with_suffix() as path, self._renamed(path):
+            track = load_track(path, options)
+        if len(track) > MOST_ROWS or (track.timed and track.times[-1] - track.times[0] > LONGEST):
+            raise InputError(f"{self.name}: {TOO_LONG}")
+        return track, Footage()
+
+    def _track(
+        self, options: TrackingOptions, abandoned: Callable[[], bool]
+    ) -> tuple[Track, Footage]:
+        if self._runs_past(LONGEST):
+            raise InputError(f"{self.name}: {TOO_LONG}")
+        footage = Footage()
+        warnings: set[str] = set()
+
+        def frames() -> Iterator[Frame]:
+            for index, frame in enumerate(
+                tracked_frames(self.file.path, options, Span(0, LONGEST), warnings.add)
+            ):
+                if abandoned():
+                    raise InputError(f"{self.name}: reading it was cancelled.")
+                if index == len(footage):  # a second pass, for another person, adds nothing
+                    footage.stills.append(Still.of(frame))
+                yield frame
+
+        track = track_frames(frames, options)
+        return replace(track, warnings=(*warnings, *track.warnings)), footage
+
+    def _runs_past(self, time: float) -> bool:
+        later = read_frames(self.file.path, span=Span(time, inf), max_side=16)
+        with closing(later), suppress(InputError):
+            return next(later, None) is not None
+        return False
+
+    @contextmanager
+    def _renamed(self, path: Path) -> Iterator[None]:
+        """Has errors call the file by the name that its owner knows."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), self.name)) from None

@@ -1,0 +1,1 @@
+"""The web page and its API: a thin layer over the library."""

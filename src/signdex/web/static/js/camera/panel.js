@@ -1,0 +1,79 @@
+// The mirrored preview, what it has to say, and its buttons.
+
+import { request } from "../api.js";
+import { blank, button, relabel, spinner } from "../controls.js";
+import { fill, h, say } from "../dom.js";
+import { icon } from "../icons.js";
+import { attempt } from "../notices.js";
+import { state, watch } from "../state.js";
+import { t } from "../text.js";
+import { cameraDevice } from "./device.js";
+import { drawHands } from "./overlay.js";
+import { streamFrames } from "./stream.js";
+
+/** Calls `onquery(query)` after each sign. The stage's `data-status` is that of the device. */
+export function cameraPanel(onquery) {
+  const video = h("video", { playsinline: true, disablepictureinpicture: true });
+  video.muted = true;
+  const overlay = h("canvas");
+  const phase = h("p.phase");
+  const hint = h("p.hint", { role: "status" });
+  const message = h("div.message", { role: "status" });
+  const stage = h("div.stage", {}, h("div.mirror", {}, video, overlay), hint, phase, message);
+  const isOn = () => ["on", "starting"].includes(stage.dataset.status);
+  const power = button("", null, () => (isOn() ? device.stop() : device.start()), ".power");
+  const record = button("", null, () => setRecording(!stream.recording), ".record");
+  const device = cameraDevice(video, showStatus);
+  let stream = null;
+  let refusal = null;
+
+  function showStatus(status) {
+    stage.dataset.status = status;
+    const mark = status === "starting" ? spinner() : icon(status === "off" ? "camera" : "cameraOff");
+    const help = () => (status === "refused" ? refusal.message : t(`camera.${status}.help`));
+    fill(message, status !== "on" && blank(mark, t(`camera.${status}`), help()));
+    power.classList.toggle("primary", !isOn());
+    power.classList.toggle("bare", isOn());
+    power.title = "";
+    relabel(power, t(isOn() ? "camera.stop" : "camera.start"), isOn() ? "cameraOff" : "camera");
+    connect();
+  }
+
+  /** Behind a dialog nothing is tracked: a hand on its way to the mouse is not a new sign. */
+  function connect() {
+    stream?.close();
+    stream = stage.dataset.status === "on" && !state.covered ? streamFrames(video, { onglance, onend }) : null;
+    record.hidden = stage.dataset.status !== "on";
+    setRecording(false);
+    show({ phase: "connecting", hands: [], picture: [1, 1] });
+  }
+
+  function setRecording(recording) {
+    if (stream) stream.recording = recording;
+    relabel(record, t(recording ? "camera.finish" : "camera.record"), recording ? "stop" : "record");
+  }
+
+  function show(glance) {
+    drawHands(overlay, glance);
+    stage.dataset.phase = glance.phase;
+    say(phase, t(`phase.${glance.phase}`));
+    say(hint, glance.hint ? t(`hint.${glance.hint}`) : "");
+  }
+
+  function onglance(glance) {
+    if (stage.dataset.phase === "recording" && glance.query) setRecording(false);
+    show(glance);
+    if (["signing", "recording"].includes(glance.phase)) device.keepAwake();
+    if (glance.query) onquery(glance.query);
+  }
+
+  function onend(error) {
+    refusal = error;
+    device.stop(error ? "refused" : "lost");
+    if (!error) attempt(() => request("GET", ["dictionaries"]));
+  }
+
+  showStatus("off");
+  watch(["covered"], connect);
+  return { stage, buttons: [power, record], device };
+}

@@ -1,0 +1,58 @@
+// Sends a <video>'s frames to the server's tracker. docs/web.md describes the messages.
+
+import { address, ApiError } from "../api.js";
+
+const MOST_PER_SECOND = 20;
+const LONGER_SIDE = 640;
+const MOST_UNANSWERED = 2;
+
+/** Calls `onglance(answer)` for each tracked frame, and `onend(error?)` unless it was closed. */
+export function streamFrames(video, { onglance, onend }) {
+  const url = new URL(address("camera"), location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  const socket = new WebSocket(url);
+  const canvas = document.createElement("canvas");
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  let unanswered = [];
+  let due = 0;
+  let refusal = null;
+  let callback = video.requestVideoFrameCallback(onframe);
+
+  // A frame that cannot go now is dropped, so that the tracker never works on the past.
+  function onframe(now) {
+    callback = video.requestVideoFrameCallback(onframe);
+    if (socket.readyState !== WebSocket.OPEN || now < due || unanswered.length >= MOST_UNANSWERED) return;
+    due = Math.max(due + 1000 / MOST_PER_SECOND, now + 500 / MOST_PER_SECOND);
+    const scale = Math.min(1, LONGER_SIDE / Math.max(video.videoWidth, video.videoHeight));
+    const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(side * scale));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.drawImage(video, 0, 0, width, height);
+    unanswered.push(now / 1000);
+    // toBlob waits for an idle moment, which a page full of animations may not have for a second.
+    const jpeg = atob(canvas.toDataURL("image/jpeg", 0.8).split(",")[1]);
+    const message = new Uint8Array(9 + jpeg.length);
+    new DataView(message.buffer).setFloat64(0, now / 1000, true);
+    message[8] = stream.recording;
+    for (let at = 0; at < jpeg.length; at++) message[9 + at] = jpeg.charCodeAt(at);
+    socket.send(message);
+  }
+
+  socket.onmessage = ({ data }) => {
+    const answer = JSON.parse(data);
+    if (answer.error) refusal = new ApiError(answer);
+    unanswered = unanswered.filter((time) => time > answer.time);
+    if (answer.phase) onglance({ ...answer, picture: [canvas.width, canvas.height] });
+  };
+  socket.onclose = () => onend(refusal);
+
+  const stream = {
+    recording: false,
+    close() {
+      video.cancelVideoFrameCallback(callback);
+      socket.onmessage = socket.onclose = null;
+      if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+      else socket.close();
+    },
+  };
+  return stream;
+}

@@ -1,0 +1,46 @@
+// Buttons, choices, fields and messages.
+
+import { fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** `kind` is any of ".primary", ".quiet", ".danger" and ".bare", which shows the icon alone. */
+export function button(label, iconName, onclick, kind = "") {
+  return relabel(h(`button.button${kind}`, { type: "button", onclick }), label, iconName);
+}
+
+export function relabel(element, label, iconName) {
+  if (element.textContent === label) return element;
+  if (element.classList.contains("bare")) element.title = label;
+  return fill(element, iconName && icon(iconName), h("span", {}, label));
+}
+
+let groups = 0;
+
+/** Radio buttons in one strip. `choices` are [value, label] pairs; `.choose(value)` sets it. */
+export function segmented(label, choices, onchoose) {
+  const name = `group-${++groups}`;
+  const inputs = choices.map(([value]) => h("input", { type: "radio", name, onchange: () => onchoose(value) }));
+  const options = choices.map(([, text], index) => h("label", {}, inputs[index], h("span", {}, text)));
+  const element = h("div.segmented", { role: "radiogroup", "aria-label": label }, options);
+  element.choose = (chosen) => {
+    choices.forEach(([value], index) => (inputs[index].checked = value === chosen));
+    return element;
+  };
+  return element;
+}
+
+export const options = (choices) => choices.map(([value, text]) => h("option", { value }, text));
+
+export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
+
+export const textInput = (value, attributes = {}) =>
+  h("input", { type: "text", value, maxlength: 100, autocomplete: "off", dir: "auto", ...attributes });
+
+/** What fills a space that has nothing else to show. */
+export const blank = (mark, title, help, ...actions) =>
+  h("div.blank", {}, mark, h("h2", {}, title), help && h("p", {}, help), actions);
+
+export const spinner = () => h("span.spinner");
+
+export const outsideLink = (href, text) =>
+  h("a.outside", { href, target: "_blank", rel: "noreferrer" }, text, icon("link"));

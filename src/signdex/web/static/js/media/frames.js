@@ -1,0 +1,29 @@
+// A query's frames, which come as JPEGs, so that a file of any format can be shown.
+
+import { request } from "../api.js";
+
+/** The index of the time nearest to `time`. */
+export function nearest(times, time) {
+  const after = times.findIndex((other) => other >= time);
+  if (after < 0) return times.length - 1;
+  return after && time - times[after - 1] < times[after] - time ? after - 1 : after;
+}
+
+/** The part `box` of a frame, no more than `height` pixels high. */
+export async function loadFrame(query, index, box, height) {
+  const response = await request("GET", ["queries", query.id, "frames", index]);
+  const whole = await createImageBitmap(await response.blob());
+  const [left, top, right, bottom] = box.map((pixels) => (pixels * whole.width) / query.picture[0]);
+  const scale = Math.min(1, height / (bottom - top));
+  const part = new OffscreenCanvas(Math.ceil((right - left) * scale), Math.ceil((bottom - top) * scale));
+  const pen = part.getContext("2d");
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(whole, left, top, right - left, bottom - top, 0, 0, part.width, part.height);
+  whole.close();
+  return part;
+}
+
+export function paintFrame(canvas, frame) {
+  Object.assign(canvas, { width: frame.width, height: frame.height });
+  canvas.getContext("2d").drawImage(frame, 0, 0);
+}

@@ -1,0 +1,58 @@
+// One clock for everything that moves.
+
+import { clamp, fill, h } from "../dom.js";
+import { state } from "../state.js";
+
+/** Seconds for which a sign holds still before it and after it, so that its ends can be told. */
+const HOLDS = [0.25, 0.45];
+
+export const phaseAt = (time, seconds) =>
+  clamp(((time % (HOLDS[0] + seconds + HOLDS[1])) - HOLDS[0]) / (seconds || 1), 0, 1);
+export const timeAt = (phase, seconds) => HOLDS[0] + phase * seconds;
+
+const ticking = new Map();
+const inView = new WeakSet();
+const observer = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
+});
+let before = 0;
+
+/** Calls `tick(seconds since the last)` until `element` leaves the page; with 0 while it is unseen. */
+export function animate(element, tick) {
+  if (!ticking.size) requestAnimationFrame(advance);
+  ticking.set(element, tick);
+  observer.observe(element);
+}
+
+function advance(now) {
+  const elapsed = clamp((now - before) / 1000, 0, 0.1);
+  before = now;
+  for (const [element, tick] of ticking) {
+    if (element.isConnected) {
+      tick(inView.has(element) && (!state.covered || element.closest("dialog")) ? elapsed : 0);
+    } else {
+      ticking.delete(element);
+      observer.unobserve(element);
+    }
+  }
+  if (ticking.size) requestAnimationFrame(advance);
+}
+
+/** A box in which a Player, or the promise of one, loops. `otherwise()` is shown if it fails. */
+export function looping(promised, otherwise = () => null) {
+  const screen = h("div.screen");
+  Promise.resolve(promised).then(
+    (player) => {
+      let time = state.paused ? timeAt(0.5, player.seconds) : timeAt(0, player.seconds);
+      fill(screen, player.element);
+      animate(screen, (elapsed) => {
+        const step = state.paused ? 0 : elapsed;
+        if (!player.video) player.show(phaseAt((time += step), player.seconds));
+        else if (!step) player.video.pause();
+        else if (player.video.paused) player.video.play().catch(() => {}); // paused again meanwhile
+      });
+    },
+    () => fill(screen, otherwise()),
+  );
+  return screen;
+}

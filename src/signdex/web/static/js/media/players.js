@@ -1,0 +1,67 @@
+// A Player is `{element, seconds, show(phase)}`, where the phase runs from 0 to 1 through a sign.
+// Figures, videos and a query's frames are all Players, so any two can be kept in step.
+
+import { address, call } from "../api.js";
+import { inDictionary } from "../dictionaries.js";
+import { h } from "../dom.js";
+import { figurePlayer } from "./figure.js";
+import { loadFrame, nearest, paintFrame } from "./frames.js";
+
+const MOST_FRAMES = 45;
+const FRAME_HEIGHT = 420;
+
+export const fetchFigure = async (parts, search) => figurePlayer(await call("GET", [...parts, "figure"], { search }));
+
+export function examplePlayer(sign, example) {
+  const parts = inDictionary("signs", sign.id, "examples", example.id);
+  return example.video ? videoPlayer(address(parts, "video"), example.video) : fetchFigure(parts);
+}
+
+export function queryPlayer(query) {
+  return query.boxes ? framesPlayer(query) : fetchFigure(["queries", query.id]);
+}
+
+/** It has a `video` too, which loops by itself where it need not keep in step. */
+function videoPlayer(src, [start, end]) {
+  const video = h("video", { src, loop: true, playsinline: true, disablepictureinpicture: true, preload: "auto" });
+  video.muted = true;
+  let wanted = null;
+  const seek = () => {
+    const behind = wanted !== null && Math.abs(video.currentTime - wanted) > 0.015;
+    if (behind && video.readyState && !video.seeking) video.currentTime = wanted;
+  };
+  video.onseeked = video.onloadeddata = seek;
+  return {
+    element: video,
+    video,
+    seconds: end - start,
+    show(phase) {
+      wanted = start + phase * (end - start);
+      seek();
+    },
+  };
+}
+
+async function framesPlayer(query) {
+  const { times, span: [start, end] } = query;
+  const first = nearest(times, start);
+  const step = Math.ceil((nearest(times, end) - first + 1) / MOST_FRAMES);
+  const indexAt = (phase) => first + step * Math.floor((nearest(times, start + phase * (end - start)) - first) / step);
+  const frames = new Map();
+  const load = async (index) => frames.set(index, await loadFrame(query, index, query.focus, FRAME_HEIGHT));
+  await load(first);
+  // One at a time, which leaves the connections free for the results.
+  (async () => {
+    for (let index = first + step; index <= indexAt(1); index += step) await load(index);
+  })().catch(() => {}); // the query has been replaced, or the banner tells of the lost server
+  const canvas = h("canvas");
+  let painted = null;
+  return {
+    element: canvas,
+    seconds: end - start,
+    show(phase) {
+      const frame = frames.get(indexAt(phase)) ?? painted ?? frames.get(first);
+      if (frame !== painted) paintFrame(canvas, (painted = frame));
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// Messages at the foot of the page, or of the open dialog.
+
+import { button } from "./controls.js";
+import { fill, h, say } from "./dom.js";
+import { icon } from "./icons.js";
+import { t } from "./text.js";
+
+const FADES_AFTER = 6000;
+
+export const notices = h("div.notices", { role: "status" });
+export const announcer = h("div.unseen", { role: "status" });
+
+/** Errors, and notices that offer to undo, stay until they are dismissed or replaced. */
+export function notify(text, { error = false, undo } = {}) {
+  const dismiss = () => notice.remove();
+  const notice = h(
+    `div.notice${error ? ".error" : ""}`,
+    { role: error && "alert" },
+    icon(error ? "alert" : "check"),
+    h("p", {}, text),
+    undo && button(t("undo"), "undo", () => attempt(undo).then(dismiss), ".quiet"),
+    button(t("dismiss"), "close", dismiss, ".quiet.bare"),
+  );
+  fill(notices, notice);
+  if (!error && !undo) setTimeout(dismiss, FADES_AFTER);
+}
+
+export const clearErrors = () => notices.querySelector(".error")?.remove();
+
+/** For screen readers: what the eye has been shown some other way. */
+export const announce = (text) => say(announcer, text);
+
+/** Runs `action`, and says so if it fails. A lost server has a banner of its own. */
+export async function attempt(action) {
+  try {
+    return await action();
+  } catch (error) {
+    if (error.name === "AbortError" || (error.code === "offline" && !notices.closest("dialog"))) return;
+    notify(error.message, { error: true });
+    if (!error.code) reportError(error);
+  }
+}

@@ -1,0 +1,61 @@
+// Keeping the current query as an example.
+
+import { call } from "../api.js";
+import { button, field, textInput } from "../controls.js";
+import { openForm } from "../dialog.js";
+import { refreshDictionaries } from "../dictionaries.js";
+import { fill, h } from "../dom.js";
+import { openEditor } from "../editor/editor.js";
+import { setQuery } from "../lookup/query.js";
+import { looping } from "../media/loop.js";
+import { queryPlayer } from "../media/players.js";
+import { notify } from "../notices.js";
+import { state, update } from "../state.js";
+import { labelOf, t } from "../text.js";
+import { createDictionary } from "./create.js";
+import { dictionaryOptions } from "./picker.js";
+
+const writable = () => state.overview.dictionaries.filter((dictionary) => dictionary.writable);
+
+export const maySave = () => state.overview.may_create || writable().length > 0;
+
+/** The fields that name a sign, and a function that reads them. */
+export function nameFields({ gloss = "", variant = "" }) {
+  const inputs = [textInput(gloss, { required: true, maxlength: 200 }), textInput(variant, { maxlength: 200 })];
+  const fields = h("div.names", {}, field(t("own.gloss"), inputs[0]), field(t("own.variant"), inputs[1]));
+  return [fields, () => ({ gloss: inputs[0].value, variant: inputs[1].value })];
+}
+
+export function openSave(sign = {}) {
+  const [fields, readName] = nameFields(sign);
+  const target = h("select");
+  const name = textInput(t("own.defaultName"));
+  const naming = field(t("own.newName"), name);
+  const aim = (key) => {
+    fill(target, dictionaryOptions(writable())).value = key;
+    naming.hidden = Boolean(key);
+  };
+  target.onchange = () => (naming.hidden = Boolean(target.value));
+  aim((state.dictionary.writable ? state.dictionary : writable()[0])?.key ?? "");
+  const adjust = button(t("query.adjust"), "adjust", () => {
+    dialog.close();
+    openEditor().addEventListener("close", () => state.query?.span && openSave(readName()));
+  });
+  const preview = h("div.check", {}, looping(queryPlayer(state.query)), adjust);
+
+  const dialog = openForm(t("own.save"), [preview, fields, field(t("own.choose"), target), naming], t("query.save"), async () => {
+    if (!target.value) {
+      const { key } = await createDictionary({ name: name.value });
+      await refreshDictionaries();
+      aim(key);
+    }
+    const saved = await call("POST", ["dictionaries", target.value, "examples"], { json: { ...readName(), query: state.query.id } });
+    if (state.adding) {
+      setQuery(null);
+      // Ready for the next sign at once, unless this was one more example of a known one.
+      update({ adding: state.adding.gloss ? null : {} });
+    }
+    await refreshDictionaries();
+    notify(t("own.saved", { gloss: labelOf(saved), name: target.selectedOptions[0].text }));
+  });
+}

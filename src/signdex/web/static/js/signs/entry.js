@@ -1,0 +1,66 @@
+// One sign, opened: beside the query, with its notes, its variants and similar signs.
+
+import { call } from "../api.js";
+import { button, outsideLink, segmented } from "../controls.js";
+import { openDialog } from "../dialog.js";
+import { inDictionary } from "../dictionaries.js";
+import { fill, h } from "../dom.js";
+import { attempt } from "../notices.js";
+import { keeperButtons } from "../own/actions.js";
+import { maySave, openSave } from "../own/save.js";
+import { state } from "../state.js";
+import { t } from "../text.js";
+import { alsoOf, nameOf, signCard } from "./card.js";
+import { comparison } from "./compare.js";
+
+export function openEntry(first, query) {
+  const compared = comparison(query);
+  const [examples, details, related] = [h("div.examples"), h("div.details"), h("div.related")];
+  const body = h("div.body", {}, h("div.watch", {}, compared.element, examples), details, related);
+  const dialog = openDialog(query ? "entry.paired" : "entry", "", body);
+  let current = null;
+
+  function show(sign) {
+    current = sign;
+    let [example] = sign.examples;
+    const choose = (chosen) => compared.show(sign, (example = chosen));
+    const numbered = sign.examples.map((one, index) => [one, t("entry.example", { number: index + 1 })]);
+    fill(dialog.heading, nameOf(sign));
+    fill(examples, numbered.length > 1 && segmented(t("own.examples", { count: numbered.length }), numbered, choose).choose(example));
+    choose(example);
+    attempt(async () => {
+      const entry = await call("GET", inDictionary("signs", sign.id));
+      if (current !== sign) return;
+      const keep = query && maySave() && button(t("entry.keep"), "check", () => (dialog.close(), openSave(sign)));
+      const keeper = state.dictionary.writable && keeperButtons(sign, () => example, () => dialog.close());
+      fill(details, alsoOf(sign), facts(entry), h("p.note", {}, t("entry.label")), h("div.row", {}, keep, keeper));
+      fill(related, group(t("entry.variants"), entry.variants), group(t("entry.similar"), entry.similar));
+    });
+  }
+
+  function goTo(sign) {
+    show(sign);
+    dialog.scrollTo(0, 0);
+    Object.assign(dialog.heading, { tabIndex: -1 }).focus();
+  }
+
+  const group = (title, signs) =>
+    signs.length > 0 && [h("h3", {}, title), h("ul.cards.small", {}, signs.map((sign) => signCard(sign, goTo)))];
+
+  show(first);
+}
+
+function facts({ sign, notes, hands, places, estimated }) {
+  const listed = (values, prefix) => {
+    const value = values.map((one) => t(`${prefix}.${one}`)).join(", ");
+    return value && estimated ? t("entry.estimated", { value }) : value;
+  };
+  const links = sign.links.map((link) => outsideLink(link, URL.parse(link)?.hostname.replace(/^www\./, "") ?? link));
+  const rows = [
+    [t("entry.hands"), listed(hands, "hands")],
+    [t("entry.place"), listed(places, "place")],
+    ...Object.entries(notes),
+    [t("entry.links"), links],
+  ];
+  return h("dl", {}, rows.map(([name, value]) => value.length > 0 && [h("dt", {}, name), h("dd", { dir: "auto" }, value)]));
+}

@@ -1,0 +1,68 @@
+// A grid of signs with its filters: ranked by the current query, or browsed by word.
+
+import { call } from "../api.js";
+import { blank, button, relabel } from "../controls.js";
+import { inDictionary } from "../dictionaries.js";
+import { fill, h, say } from "../dom.js";
+import { icon } from "../icons.js";
+import { announce, attempt } from "../notices.js";
+import { addButton } from "../own/actions.js";
+import { state, update, watch } from "../state.js";
+import { labelOf, sentence, t } from "../text.js";
+import { signCard } from "./card.js";
+import { openEntry } from "./entry.js";
+import { filterBar } from "./filters.js";
+
+const narrow = matchMedia("(max-width: 760px)");
+
+/** Its owner calls `refresh` whenever it is shown, or what it shows has changed. */
+export function signList({ ranked }) {
+  const filters = filterBar(refresh);
+  const heading = h("h2");
+  const remarks = h("p.remarks");
+  const cards = h(`ol.cards${ranked ? ".ranked" : ""}`);
+  const empty = h("div");
+  const more = button(t("list.more"), null, () => load(cards.children.length), ".more");
+  const pause = button("", null, () => update({ paused: !state.paused }), ".quiet.bare");
+  const head = h("div.head", {}, h("div.title", {}, heading, pause), filters.element);
+  const element = h("div.list", {}, head, remarks, cards, empty, more);
+  more.hidden = true;
+  watch(["paused"], () => relabel(pause, t(state.paused ? "list.play" : "list.pause"), state.paused ? "play" : "pause"));
+  let loading = null;
+
+  function refresh() {
+    loading?.abort();
+    if (element.isConnected) load(0);
+  }
+
+  function load(offset) {
+    loading?.abort();
+    const { signal } = (loading = new AbortController());
+    const limit = ranked ? (narrow.matches ? 6 : 8) : 18;
+    const search = { ...filters.values(), ...(ranked && { query: state.query.id }), offset, limit };
+    attempt(async () => show(await call("GET", inDictionary("signs"), { search, signal }), offset));
+  }
+
+  function show(page, offset) {
+    const added = page.signs.map((sign) => signCard(sign, (chosen) => openEntry(chosen, ranked ? state.query : null)));
+    if (offset) cards.append(...added);
+    else fill(cards, added);
+    if (offset) added[0]?.querySelector(".open").focus();
+    more.hidden = cards.children.length >= page.total;
+    fill(empty, !page.total && nothing());
+    const unsure = ranked && page.total > 0 && !page.confident;
+    element.classList.toggle("unsure", unsure);
+    say(heading, ranked ? t(unsure ? "results.unsure" : "results.title") : t("list.count", { count: page.total }));
+    const warnings = [...(ranked ? state.query.warnings : []), ...page.warnings];
+    say(remarks, [...(unsure ? [t("results.unsure.help")] : []), ...new Set(warnings.map(sentence))].join(" "));
+    const best = ranked && page.signs[0] && !unsure && t("results.announce", { gloss: labelOf(page.signs[0]) });
+    if (!offset) announce(best || heading.textContent);
+  }
+
+  const nothing = () =>
+    state.dictionary.signs
+      ? blank(icon("search"), t("list.none"), t("list.none.help"), button(t("list.clear"), null, filters.clear))
+      : blank(icon("camera"), t("list.empty"), t("list.empty.help"), addButton());
+
+  return { element, refresh };
+}

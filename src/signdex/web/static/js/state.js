@@ -1,0 +1,30 @@
+// What the parts of the page share.
+
+export const state = {
+  overview: null, // as api/dictionaries gives it
+  dictionary: null, // the chosen one; replaced whenever it has changed
+  query: null,
+  reading: null, // the file being tracked: {name, cancel}
+  adding: null, // {gloss, variant} while the next query is meant as an example
+  covered: false, // a dialog is open
+  paused: matchMedia("(prefers-reduced-motion: reduce)").matches,
+  online: true,
+};
+
+const watchers = new Set();
+
+export function update(changes) {
+  const changed = Object.keys(changes).filter((key) => state[key] !== changes[key]);
+  Object.assign(state, changes);
+  for (const { keys, action } of [...watchers]) {
+    if (keys.some((key) => changed.includes(key))) action();
+  }
+}
+
+/** Runs `action` now and after each change to one of `keys`. Returns a function that stops it. */
+export function watch(keys, action) {
+  const watcher = { keys, action };
+  watchers.add(watcher);
+  action();
+  return () => watchers.delete(watcher);
+}
