@@ -5,8 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from signdex import Dictionary
+from signdex import Dictionary, Searcher
 from signdex.adding import preparing
+from signdex.formats.eaf import corpus
+from signdex.formats.lists import Entry
 from signdex.formats.pose import write_pose
 from signdex.formats.transcripts import render
 from tests.dictionaries import labels, save_list, save_sign, segment
@@ -146,3 +148,15 @@ def test_tracks_only_holds_for_later_runs_of_a_source(tmp_path, monkeypatch, add
         write_video(tmp_path / f"signs/{gloss}.mp4", images, rate=10)
         add(tmp_path / "signs", keep_video=keep)
     assert [gloss for gloss, example in examples(store).items() if example.video] == ["c"]
+
+
+def test_each_signer_of_a_conversation_is_tracked_apart(tmp_path, monkeypatch, add, store):
+    signs = {"left": segment(0), "right": segment(1)}
+    video = save_sign(tmp_path / "talk.pose", 0)
+    rows = [Entry(video, (side,), start=0.8, end=1.4, person=side) for side in signs]
+    monkeypatch.setattr(corpus, "read_corpus", lambda *given: rows)
+    monkeypatch.setattr(preparing, "load_track", lambda _, options: signs[options.person].track)
+    assert add(tmp_path / "talk.eaf").tracked == 2
+    for side, sign in signs.items():
+        assert Searcher(store).rank(sign).matches[0].gloss == side
+    assert add(tmp_path / "talk.eaf", sync=True).held == 2
