@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from signdex.errors import InputError
-from signdex.track import LEFT, RIGHT
+from signdex.track import LEFT, RIGHT, Track
 from signdex.tracking import TrackingOptions, track_frames, track_video
 from signdex.tracking.corrections import Correction, correct
 from signdex.tracking.skin import tracker as tracker_module
 from signdex.tracking.skin.hands import measure_hand, must_swap
+from signdex.tracking.skin.sides import with_sides_named
 from tests.scenes import DARK, PALE, Person, film, frames_of, room
 from tests.videos import write_video
 
@@ -73,6 +74,23 @@ def test_a_hand_is_followed_in_any_skin_and_light_without_its_forearm(skin, ligh
 def test_a_hand_that_stops_is_kept():
     path = route(SIGNER, (-1.2, 1.5), *[(-0.9, 0.8)] * 4, count=45)
     assert near(tracked(room(SIGNER), (SIGNER, -1, path)), RIGHT, path) > 0.9
+
+
+def test_a_hand_that_waits_in_view_is_known_from_the_start():
+    path = route(SIGNER, (-1.2, 0.3), (-1.2, 0.3), (-0.8, 1.4))
+    assert near(tracked(room(SIGNER), (SIGNER, -1, path)), RIGHT, path) == 1
+
+
+def test_hindsight_renames_hands_from_where_they_met_but_not_in_mid_path():
+    right = route(SIGNER, (-1, 2), (0, 1), (-1, 2), count=21)
+    centres = np.stack([right, right * (-1, 1) + (640, 0)], axis=1)
+    mixed = np.concatenate([centres[:11], centres[11:, ::-1]])
+    crossing = np.full_like(centres, np.nan)
+    crossing[:, RIGHT] = route(SIGNER, (-1, 2), (0.6, 1), (-1, 2), count=21)
+    known = {"nose": SIGNER.nose, "face_size": SIGNER.size, "outlines": np.zeros((21, 2, 32, 2))}
+    for given, expected in ((mixed, centres), (crossing[:, ::-1], crossing)):
+        named = with_sides_named(Track.build(np.arange(21) / 15, centres=given, **known))
+        assert named.centres == pytest.approx(expected, abs=1e-3, nan_ok=True)
 
 
 def test_a_hand_is_followed_across_the_face():

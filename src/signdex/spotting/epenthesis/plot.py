@@ -63,7 +63,8 @@ def write_height_plot(
     for sign in signs:
         draw.line((x(sign.start) + 2, TOP - 12, x(sign.end) - 2, TOP - 12), INK, 4)
         text((x((sign.start + sign.end) / 2), TOP - 24), sign.gloss or "?", "ms")
-    text((MARGIN, 40), f"{title} H of the hand's path. Grey frames are dropped.", "lm")
+    text((MARGIN, 40), title, "lm")
+    text((width - MARGIN, 40), "H of the hand's path. Grey frames are dropped.", "rm")
     text((30, (TOP + BOTTOM) / 2), "H", "lm")
     text((width / 2, HEIGHT - 35), "seconds" if track.timed else "frames", "mm")
     with atomic_write(path) as draft:

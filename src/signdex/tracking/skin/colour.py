@@ -20,11 +20,11 @@ BRIGHTNESS = 170
 """Dim pictures are brightened until the skin's strongest channel has this level, or the
 scene's highlights would be lost."""
 MOST_GAIN = 6.0
-LEEWAY = np.array([0.06, 0.08, 0.45])
+LEEWAY = np.array([0.06, 0.08, 0.55])
 """How much hands differ from the face, in the logs of red/green, blue/green and brightness."""
-PALER = np.array([0, 0, 0.15])
+PALER = np.array([0, 0, 0.25])
 """Palms are paler than faces, and nearer to the light of a screen."""
-GENERAL_WEIGHT = 0.25
+GENERAL_WEIGHT = 0.6
 """The say of the general skin model, which knows nothing of this signer or this light."""
 RAREST = 2e-5
 """Added to each colour's share of the scene, so that being absent does not make a colour skin."""

@@ -1,7 +1,7 @@
 """Contour processing: which patches of skin are the signer's hands, and which part of each.
 
 Lengths are in face sizes. Rules reject what cannot be a hand. The points of what is left are
-then scored by a few fitted weights, to tell a hand from the forearm or the neck beside it.
+then scored by a small fitted network, to tell a hand from the forearm or the neck beside it.
 """
 
 from __future__ import annotations
@@ -14,15 +14,17 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats, Image, Ints
+from signdex.arrays import Bools, Floats, Image, Ints
 from signdex.tracking.skin.faces import Face
 from signdex.tracking.skin.masks import MOVED, Masks
-from signdex.tracking.skin.pictures import grey
+from signdex.tracking.skin.pictures import cleaned, grey
 
 SMALLEST, LARGEST = 0.03, 4.0
 """The area of a fist seen end on, and that of two bare arms."""
 MOVING_SHARE = 0.08
 SIDEWAYS_REACH, REACH = 3.2, 4.5
+FULL_SIZED, CHEST, PLAIN_REACH = 0.12, 1.0, 2.2
+PALM_WIDTH = 0.2
 NEAR = 0.45
 """A contour this near to where a hand just was need not move."""
 ELBOW = np.array([1.0, 2.1])
@@ -40,6 +42,8 @@ class Candidates:
     """(height, width) The label of each pixel's contour."""
     cues: Floats
     """(points, cues)"""
+    plain: Bools
+    """Whether each point is on a thick, full-sized contour above the chest and off the head."""
     others_move: bool
     """Whether a contour was rejected only for being someone else's raised hand."""
 
@@ -50,16 +54,24 @@ def find_candidates(
     """The contours that have a hand's size, belong to the signer, and move or were a hand."""
     count, labels, stats, _ = cv2.connectedComponentsWithStats(masks.limbs)
     rows, columns = (axis * STRIDE for axis in np.nonzero(masks.limbs[::STRIDE, ::STRIDE]))
-    points, owners = np.column_stack([columns, rows]).astype(np.float32), labels[rows, columns]
-    from_recent = np.full(len(points), np.inf)
-    for place in recent:
-        from_recent = np.minimum(from_recent, np.hypot(*(points - place).T) / unit)
+    points, owners = (
+        np.column_stack([columns, rows]).astype(np.float32),
+        labels[rows, columns].astype(np.intp),
+    )
+    distances = np.full((2, len(points)), np.inf)
+    for hand, place in enumerate(recent):
+        distances[hand] = np.hypot(*(points - place).T) / unit
+    distances.sort(axis=0)
+    from_recent = distances[0]
 
     pixels = stats[:, cv2.CC_STAT_AREA]
     moving = np.bincount(labels[masks.motion > MOVED], minlength=count) / pixels.clip(1)
     held = np.bincount(owners[from_recent < NEAR], minlength=count) > 0
     sized = (pixels > SMALLEST * unit**2) & (pixels < LARGEST * unit**2)
     kept = (sized & (held | (moving > MOVING_SHARE)))[owners]
+    on_head = np.bincount(owners[masks.head[rows, columns] > 0], minlength=count) * STRIDE**2
+    plain = ((pixels > FULL_SIZED * unit**2) & (on_head < 0.05 * pixels))[owners]
+    plain &= cleaned(masks.limbs, round(PALM_WIDTH * unit) | 1)[rows, columns] > 0
     others_move = False
     if face:
         offsets = (points - face.centre) / unit
@@ -69,21 +81,25 @@ def find_candidates(
             depths = (points[:, 1] - other.centre[1]) / other.size
             others_move |= bool((kept & theirs & (depths > 0.8) & (depths < 2)).sum() > 8)
             kept &= ~theirs
+        plain &= (offsets[:, 1] < CHEST) & (np.abs(offsets[:, 0]) < PLAIN_REACH)
         kept &= (np.abs(offsets[:, 0]) < SIDEWAYS_REACH) & (np.hypot(*offsets.T) < REACH)
 
     points, owners = points[kept], owners[kept]
+    # Without a face, every point is taken to be beside the chest.
     cues = [
+        *place_cues(offsets[kept] if face else np.ones_like(points)),
         *_look(masks, unit, (rows[kept], columns[kept])),
         *_shape(points / unit, stats[owners] / unit, pixels[owners] / unit**2),
-        *_place(points, face, unit),
         moving[owners],
-        np.exp(-((from_recent[kept] / 0.6) ** 2)),
+        *np.exp(-((distances[:, kept] / 0.6) ** 2)),
     ]
-    return Candidates(points, owners, np.asarray(labels), np.column_stack(cues), others_move)
+    return Candidates(
+        points, owners, np.asarray(labels), np.column_stack(cues), plain[kept], others_move
+    )
 
 
 def hand_odds(cues: Floats) -> Floats:
-    """The log odds that each point is at the centre of a hand."""
+    """(points, 2) The log odds of being at a hand's centre, and of both hands being there."""
     hidden, hidden_bias, out, out_bias = load_weights()
     return np.asarray(np.maximum(cues @ hidden + hidden_bias, 0) @ out + out_bias)
 
@@ -124,12 +140,10 @@ def _shape(points: Floats, stats: Floats, areas: Floats) -> list[Floats]:
     return [np.sqrt(areas), width, height, points[:, 1] - top, from_side]
 
 
-def _place(points: Floats, face: Face | None, unit: float) -> list[Floats]:
-    """Where each point is on the body. Without a face, all are taken to be beside the chest."""
-    offsets = np.abs((points - face.centre) / unit) if face else np.ones_like(points)
-    if face:
-        offsets[:, 1] = (points[:, 1] - face.centre[1]) / unit
-    return [*offsets.T / 2, np.hypot(*(offsets - ELBOW).T).clip(max=2) / 2]
+def place_cues(offsets: Floats) -> list[Floats]:
+    """Where (points, 2) offsets from the face are on the body, whichever its side."""
+    out, down = np.abs(offsets[:, 0]), offsets[:, 1]
+    return [out / 2, down / 2, np.hypot(out - ELBOW[0], down - ELBOW[1]).clip(max=2) / 2]
 
 
 @cache

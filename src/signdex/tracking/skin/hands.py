@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats, Image
+from signdex.arrays import Floats, Image, Ints
 from signdex.polylines import along_path
 from signdex.track import OUTLINE_POINTS
 from signdex.tracking.skin.contours import Candidates, hand_odds
@@ -17,27 +17,46 @@ from signdex.tracking.tracker import Hand
 RADIUS = 0.42
 """What lies farther than this from a hand's centre is forearm."""
 APART = 0.5
-FIRST_ODDS, SECOND_ODDS, MERGED_ODDS = -1.5, -1.0, 0.0
+FIRST_ODDS, SECOND_ODDS, TOUCHING_ODDS = -2.0, -1.0, 0.0
 """The least log odds of one hand, of another, and of another in the same contour."""
+PLAIN_ODDS = -7.0
+"""Where the rules leave little doubt, the network only chooses which end is the hand."""
+MERGED_ODDS, SUDDENLY_MERGED_ODDS = 0.0, 1.5
+MERGED_OFFSET = 0.15
+"""How far each of two merged hands is from their common centre."""
 
 
-def cut_hands(candidates: Candidates, unit: float) -> list[Image]:
+def cut_hands(candidates: Candidates, unit: float, recent: list[Floats]) -> list[Image]:
     """The masks of at most two hands. Hands that have merged share out their contour."""
-    odds, points = hand_odds(candidates.cues), candidates.points
-    least = np.full(len(points), FIRST_ODDS)
+    (odds, merged), points = hand_odds(candidates.cues).T, candidates.points
+    least = np.where(candidates.plain, PLAIN_ODDS, FIRST_ODDS)
     peaks: list[tuple[int, Floats]] = []
     while len(peaks) < 2 and (odds > least).any():
         best = int(np.where(odds > least, odds, -np.inf).argmax())
-        distances = np.hypot(*(points - points[best]).T) / unit
-        weights = np.exp(odds - odds[best]) * (distances < RADIUS) * np.isfinite(least)
-        peaks.append((best, weights @ points / weights.sum()))
-        least = np.where(candidates.contours == candidates.contours[best], MERGED_ODDS, SECOND_ODDS)
-        least[np.hypot(*(points - peaks[-1][1]).T) < APART * unit] = np.inf
+        contour, near = candidates.contours[best], np.hypot(*(points - points[best]).T)
+        weights = np.exp((odds - odds[best]).clip(max=0)) * (near < RADIUS * unit)
+        weights *= np.isfinite(least) & (candidates.contours == contour)
+        centre = weights @ points / weights.sum()
+        peaks.append((contour, centre))
+        if len(peaks) == 1:
+            needed = MERGED_ODDS if len(recent) == 2 else SUDDENLY_MERGED_ODDS
+            both = weights @ merged / weights.sum() > needed
+        least = np.where(candidates.contours == contour, TOUCHING_ODDS, SECOND_ODDS)
+        least[np.hypot(*(points - centre).T) < APART * unit] = np.inf
+    if len(peaks) == 1 and both:
+        # They are taken to lie as they did when they met, or else side by side.
+        between = recent[1] - recent[0] if len(recent) == 2 else np.array([1.0, 0.0])
+        offset = between * MERGED_OFFSET * unit / (np.hypot(*between) or 1)
+        peaks = [(contour, centre - offset), (contour, centre + offset)]
+    return _regions(candidates.labels, peaks, RADIUS * unit)
 
-    labels, regions = candidates.labels, []
-    for best, centre in peaks:
-        region = ellipse(labels.shape, centre, RADIUS * unit, RADIUS * unit)
-        regions.append(region & (labels == candidates.contours[best]))
+
+def _regions(labels: Ints, peaks: list[tuple[int, Floats]], radius: float) -> list[Image]:
+    """The part of each contour around its peak. Shared pixels go to the nearer peak."""
+    regions = [
+        ellipse(labels.shape, centre, radius, radius) & (labels == contour)
+        for contour, centre in peaks
+    ]
     if len(regions) == 2:
         rows, columns = np.nonzero(regions[0] & regions[1])
         first, second = (np.hypot(columns - x, rows - y) for _, (x, y) in peaks)

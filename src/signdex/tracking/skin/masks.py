@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats, Image
+from signdex.arrays import Bools, Floats, Image
 from signdex.tracking.skin.colour import SkinColour
 from signdex.tracking.skin.faces import Face
 from signdex.tracking.skin.pictures import cleaned, difference, ellipse, grown, shrunk
@@ -63,20 +63,25 @@ class Segmenter:
         self._last = self._colour.brightened(image)
         self._background = self._last.copy()
         self._face: Face | None = None
+        self._first_skin: Image | None = None
         self._hands = np.zeros(image.shape[:2], np.uint8)
 
     def masks(self, frame: Frame, face: Face | None, others: list[Face]) -> Masks:
         """Faces are in the masks' pixels. Call `settle` before the next frame."""
         image = self._colour.brightened(self._small(frame))
-        odds = np.asarray(cv2.blur(self._colour.odds_of(image).clip(-4, 4), (3, 3)))
+        odds = np.asarray(cv2.blur(self._colour.odds_of(image).clip(-4, 4), (3, 3)), np.float32)
         skin = cleaned((odds > SKIN_ODDS).view(np.uint8))
         motion, self._last = difference(image, self._last), image
         head = _heads(image, [face] if face else [])
         self._carry_head(face, head)
+        if self._first_skin is None:
+            self._first_skin = skin & ~head
         strangers = _heads(image, others)
         changed = (difference(image, self._background) > CHANGED) & (odds > CHANGED_SKIN_ODDS)
         head |= strangers
-        limbs = cleaned(changed.view(np.uint8) & ~strangers) | self._stirred(skin & ~head, motion)
+        limbs = cleaned(changed.view(np.uint8) & ~strangers) | self._stirred(
+            skin & ~head, changed | (motion > MOVED)
+        )
         return Masks(image, odds, motion, head, skin, limbs)
 
     def settle(self, masks: Masks, hands: Image) -> None:
@@ -86,6 +91,12 @@ class Segmenter:
         mixed = cv2.addWeighted(self._background, 1 - SETTLING, masks.image, SETTLING, 0)
         cv2.copyTo(mixed, free, self._background)
         cv2.copyTo(masks.image, free & ~grown(masks.limbs, 5), self._background)
+
+    def was_skin_at_first(self, box: Floats) -> bool:
+        """Whether much of a box of the full-size picture was skin in the first frame."""
+        left, top, right, bottom = np.rint(box * self.factor).astype(int)
+        first = self._first_skin
+        return first is not None and bool(first[top:bottom, left:right].mean() > 0.25)
 
     def forget(self, area: Image) -> None:
         """The background under this mask was really a hand."""
@@ -106,14 +117,14 @@ class Segmenter:
                 cv2.copyTo(moved, head, self._background)
         self._face = face
 
-    def _stirred(self, skin: Image, motion: Image) -> Image:
+    def _stirred(self, skin: Image, moved: Bools) -> Image:
         """Whole patches of moving skin, since a hand that was there at first is background too."""
         count, labels, stats, _ = cv2.connectedComponentsWithStats(skin)
         areas = stats[:, cv2.CC_STAT_AREA]
-        moving = np.bincount(labels[(motion > MOVED) | (self._hands > 0)], minlength=count)
+        moving = np.bincount(labels[moved | (self._hands > 0)], minlength=count)
         stirred = (moving > STIRRED_SHARE * areas) & (areas < LARGEST_LIMB * self.unit**2)
         stirred[0] = False
-        return np.asarray(stirred.view(np.uint8).take(labels))
+        return np.asarray(stirred.view(np.uint8).take(np.asarray(labels, np.int32)))
 
 
 def _heads(image: Image, faces: list[Face]) -> Image:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class SkinTracker(Tracker):
         self._others: list[Face] = []
         self._next_search, self._patience = -math.inf, 0.1
         self._last: list[tuple[float, Hand] | None] = [None, None]
+        self._sightings = [0, 0]
         self._signing_frames = self._others_frames = 0
 
     def observe(self, frame: Frame) -> Observation:
@@ -60,8 +62,12 @@ class SkinTracker(Tracker):
         for side, (hand, last) in enumerate(zip(hands, self._last, strict=True)):
             if hand:
                 self._last[side] = (frame.time, hand)
+                self._sightings[side] += 1
             elif last and face and not found and face.distance(last[1].centre) < 0.6:
                 hands[side] = last[1]
+        for side in (RIGHT, LEFT):
+            if hands[side] and self._sightings[side] == SIGNING_FRAMES:
+                self._fill_in_wait(side, self.segmenter)
         if face is None:
             return Observation(frame.time, (hands[RIGHT], hands[LEFT]))
         self._signing_frames += any(0.8 < face.distance(hand.centre) < 2.2 for hand in found)
@@ -92,7 +98,7 @@ class SkinTracker(Tracker):
             signer.update(frame)
         if frame.time >= self._next_search:
             self._search(frame)
-        return self._signer and self._signer.face
+        return self._signer.face if self._signer else None
 
     def _search(self, frame: Frame) -> None:
         """Look over the whole picture, less and less often while nobody's face is there."""
@@ -122,11 +128,21 @@ class SkinTracker(Tracker):
         recent = [last[1].centre * factor for last in self._last if last]
         masks = self.masks = segmenter.masks(frame, face, others)
         found = self.candidates = find_candidates(masks, unit * factor, face, others, recent)
-        regions = cut_hands(found, unit * factor)
+        regions = cut_hands(found, unit * factor, recent)
         covered = sum(regions, np.zeros_like(masks.limbs))
         segmenter.settle(masks, covered)
         self._others_frames += found.others_move
         return [measure_hand(region, factor) for region in regions]
+
+    def _fill_in_wait(self, side: int, segmenter: Segmenter) -> None:
+        """A hand shows only once it moves. If it has proved real, it was waiting there before."""
+        rows = self._observations
+        start = max(len(rows) - SIGNING_FRAMES + 1, 0)
+        seen = [row.hands[side] for row in rows[start:]]
+        if all(seen) and seen and seen[0] and segmenter.was_skin_at_first(seen[0].box):
+            for index, row in enumerate(rows[:start]):
+                hands = (seen[0], row.hands[LEFT]) if side == RIGHT else (row.hands[RIGHT], seen[0])
+                rows[index] = replace(row, hands=hands)
 
     def _assign(self, found: list[Hand], midline: float, unit: float) -> list[Hand | None]:
         """Right, then left: by where the hands just were, or else by their side of the body."""
