@@ -25,7 +25,7 @@ from signdex.training.targets import build_targets  # noqa: E402
 from signdex.training.torch_layers import TorchLayers  # noqa: E402
 
 SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, blocks="ca", embedding=16)
-QUICK = Recipe(SMALL, teachers=1, teacher_steps=30, steps=30, batch=32, learning_rate=1e-2)
+QUICK = Recipe(SMALL, passes=100, batch=32, learning_rate=1e-2)
 
 
 @cache
@@ -61,7 +61,7 @@ def test_training_pulls_each_sign_together_and_pushes_signs_apart():
         similarity = np.array(new) @ np.array(known).T
         return similarity.diagonal().mean() - similarity.mean(), encoder
 
-    untrained, _ = separation(replace(QUICK, teachers=0, steps=1, learning_rate=0))
+    untrained, _ = separation(replace(QUICK, passes=1, learning_rate=0))
     trained, encoder = separation(QUICK)
     assert trained > untrained + 0.1
     examples = LabelledExamples.of(signs_by(0))
@@ -70,7 +70,7 @@ def test_training_pulls_each_sign_together_and_pushes_signs_apart():
 
 
 def test_the_seed_decides_the_encoder():
-    recipes = [replace(QUICK, teachers=0, steps=2, seed=seed) for seed in (1, 1, 2)]
+    recipes = [replace(QUICK, passes=6, seed=seed) for seed in (1, 1, 2)]
     first, again, other = (fitting.fit_encoder(signs_by(0), recipe).key for recipe in recipes)
     assert first == again != other
 
@@ -98,12 +98,12 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
         return fit(examples, replace(recipe, batch=8), **options)
 
     monkeypatch.setattr(fitting, "fit_encoder", fit_briefly)
-    result = CliRunner().invoke(command, ["-d", str(tmp_path), "--steps", "1"])
+    result = CliRunner().invoke(command, ["-d", str(tmp_path), "--passes", "1"])
     assert "unchanged" in result.output
     assert Searcher(dictionary).prepare().matcher.encoder.key == shipped_encoder().key
 
     monkeypatch.setattr(adoption, "clearly_better", lambda ranks, rivals: True)
-    report = adoption.train(dictionary, steps=1)
+    report = adoption.train(dictionary, passes=1)
     assert report.queries == 21
     assert not {example.signer for example in taught} & set(report.held_out_signers)
     assert Searcher(dictionary).prepare().matcher.encoder.key != shipped_encoder().key

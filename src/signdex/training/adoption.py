@@ -31,7 +31,7 @@ class TrainingReport:
 
 
 def train(
-    dictionary: DictionaryLike, *, public: bool = False, steps: int | None = None, seed: int = 0
+    dictionary: DictionaryLike, *, public: bool = False, passes: int | None = None, seed: int = 0
 ) -> TrainingReport:
     """Fit an encoder to a dictionary's examples, and keep it there if it beats the shipped one.
 
@@ -56,7 +56,7 @@ def train(
             "Add more signers, from a list with a `signer` column."
         )
 
-    recipe = replace(OWN_COLLECTION, steps=steps or OWN_COLLECTION.steps, seed=seed)
+    recipe = replace(OWN_COLLECTION, passes=passes or OWN_COLLECTION.passes, seed=seed)
     encoder = fit_encoder(taught, recipe, start=shipped_encoder())
     before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
     if adopted := clearly_better(after, before):

@@ -15,7 +15,7 @@ _AVERAGED = 0.1
 
 
 def minimise(
-    loss: Callable[[], Tensor], weights: Mapping[str, Tensor], recipe: Recipe, label: str
+    loss: Callable[[], Tensor], weights: Mapping[str, Tensor], steps: int, recipe: Recipe
 ) -> dict[str, Tensor]:
     """The running average of `weights`. `loss` draws a new batch at each call."""
     hidden = {name: w for name, w in weights.items() if _is_hidden_matrix(name, w)}
@@ -26,13 +26,13 @@ def minimise(
         ),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True),
     ]
-    steps, current = recipe.steps, list(weights.values())
+    current = list(weights.values())
     average = [w.detach().clone() for w in current]
-    update_gradients = _gradients(loss, current)
-    for step in trange(steps, desc=label, disable=None, leave=False):
+    for step in trange(steps, desc="Training", disable=None, leave=False):
         done = (step + 1) / steps
         rate = recipe.learning_rate * min(done / _WARM_UP, 0.51 + 0.49 * math.cos(math.pi * done))
-        update_gradients()
+        for weight, gradient in zip(current, torch.autograd.grad(loss(), current), strict=True):
+            weight.grad = gradient.contiguous()
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
@@ -43,22 +43,3 @@ def minimise(
 
 def _is_hidden_matrix(name: str, weight: Tensor) -> bool:
     return weight.ndim == 2 and min(weight.shape) >= 64 and not name.startswith("target.")
-
-
-def _gradients(loss: Callable[[], Tensor], weights: list[Tensor]) -> Callable[[], None]:
-    """On a GPU the step is recorded once and replayed: launching its kernels takes most of it."""
-
-    def update() -> None:
-        for weight, gradient in zip(weights, torch.autograd.grad(loss(), weights), strict=True):
-            weight.grad = gradient.contiguous()
-
-    if not weights[0].is_cuda:
-        return update
-    torch.cuda.synchronize()
-    with torch.cuda.stream(torch.cuda.Stream()):  # type: ignore[no-untyped-call]
-        update()
-    torch.cuda.synchronize()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        update()
-    return graph.replay

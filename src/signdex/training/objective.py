@@ -1,6 +1,5 @@
 """What the network is trained to do with a batch of spans."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -19,6 +18,7 @@ SENTENCE_SHARE = 0.15
 SHARPNESS = 16.0
 MARGIN = 0.1
 SMOOTHING = 0.1
+IMITATION = 4.0
 
 
 class Batch(NamedTuple):
@@ -48,7 +48,7 @@ def draw_batch(corpus: Corpus, recipe: Recipe) -> Batch:
 
 def encode(layers: TorchLayers, sizes: Architecture, batch: Batch) -> tuple[Tensor, Tensor]:
     """Unit embeddings and the log-odds of being one whole sign."""
-    halved = torch.autocast(layers.device.type, torch.bfloat16, layers.halved, cache_enabled=False)
+    halved = torch.autocast(layers.device.type, torch.bfloat16, layers.halved)
     with halved:
         described = trunk(layers, sizes, batch.hands, batch.seen, batch.necks)
         centres = batch.hands[..., :2].mean(dim=-2)
@@ -58,7 +58,7 @@ def encode(layers: TorchLayers, sizes: Architecture, batch: Batch) -> tuple[Tens
 
 def batch_loss(
     layers: TorchLayers,
-    teachers: Sequence[TorchLayers],
+    teacher: TorchLayers | None,
     corpus: Corpus,
     targets: Targets,
     recipe: Recipe,
@@ -76,12 +76,10 @@ def batch_loss(
         wholeness, ((batch.overlap - 0.4) / 0.4).clamp(0, 1), torch.where(batch.isolated, 0.1, 2)
     )
     loss = (named * naming).mean() + whole
-    if teachers:
+    if teacher:
         with torch.no_grad():
-            taught = torch.cat([encode(one, recipe.sizes, batch)[0] for one in teachers], dim=1)
-        # Networks share no axes, but they can agree on how alike any two spans are.
-        gap = embeddings @ embeddings.T - taught @ taught.T / len(teachers)
-        loss = loss + recipe.imitation * gap.square().mean()
+            taught = encode(teacher, recipe.sizes, batch)[0]
+        loss = loss + IMITATION * (1 - (embeddings * taught).sum(dim=1)).mean()
     return loss
 
 

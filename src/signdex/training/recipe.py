@@ -8,20 +8,16 @@ from signdex.matching.learned.network import Architecture
 @dataclass(frozen=True)
 class Recipe:
     sizes: Architecture = field(default_factory=Architecture)
-    teachers: int = 4
-    """Networks that are fitted first, and then distilled into the one that is kept."""
-    teacher_steps: int = 4000
-    steps: int = 6000
-    batch: int = 448
-    learning_rate: float = 2e-3
-    weight_decay: float = 0.1
+    passes: int = 90
+    """How often each example is drawn, on average."""
+    batch: int = 144
+    learning_rate: float = 3.5e-3
+    weight_decay: float = 0.2
     dropout: float = 0.1
-    variety: float = 1.0
+    variety: float = 1.35
     """How far the imagined signers and cameras differ from the real ones."""
-    imitation: float = 500.0
-    """The weight of agreeing with the teachers."""
     seed: int = 0
 
 
-OWN_COLLECTION = Recipe(steps=600, batch=128, learning_rate=6e-4, imitation=100.0)
+OWN_COLLECTION = Recipe(passes=40, batch=64, learning_rate=6e-4)
 """Goes on from the shipped encoder."""

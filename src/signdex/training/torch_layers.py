@@ -10,7 +10,7 @@ from signdex.matching.learned.layers import Layers
 class TorchLayers(Layers):
     xp = torch
 
-    def __init__(self, device: torch.device, dropout: float = 0, branch_dropout: float = 0) -> None:
+    def __init__(self, device: torch.device, dropout: float = 0) -> None:
         self.weights: dict[str, Tensor] = {}
         self.device = device
         # Without hardware for it, half precision is many times slower than full.
@@ -19,7 +19,7 @@ class TorchLayers(Layers):
             if device.type == "cuda"
             else torch.cpu._is_avx512_bf16_supported()
         )
-        self.dropout_rate, self.branch_dropout_rate = dropout, branch_dropout
+        self.dropout_rate = dropout
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Tensor:
         if name not in self.weights:
@@ -49,4 +49,4 @@ class TorchLayers(Layers):
         return x * functional.dropout(kept, self.dropout_rate) if self.dropout_rate else x
 
     def drop_branch(self, x: Tensor) -> Tensor:
-        return x * functional.dropout(torch.ones_like(x[:, :1, :1]), self.branch_dropout_rate)
+        return x * functional.dropout(torch.ones_like(x[:, :1, :1]), self.dropout_rate)

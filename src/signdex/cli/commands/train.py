@@ -38,7 +38,12 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "-o", "--output", "target", type=click.Path(dir_okay=False, path_type=Path),
     help="With --wlasl: the encoder's file.",
 )  # fmt: skip
-@click.option("--steps", type=click.IntRange(min=1), metavar="N", help="How long to train.")
+@click.option(
+    "--passes",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How often to draw each example.  [default: 40, or 90 with --wlasl]",
+)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
 def command(
     dictionary: Path | None,
@@ -48,7 +53,7 @@ def command(
     poses: Path | None,
     asl_lex: Path | None,
     target: Path | None,
-    steps: int | None,
+    passes: int | None,
     seed: int,
 ) -> None:
     """Fit an encoder to labelled signs. Searching works without this."""
@@ -57,7 +62,7 @@ def command(
     if not find_spec("torch"):
         raise SigndexError("training needs PyTorch. Install signdex with its `train` extra.")
     if not (wlasl and target):
-        _train_dictionary(dictionary, public, steps, seed)
+        _train_dictionary(dictionary, public, passes, seed)
         return
     if not target.parent.is_dir():
         raise click.UsageError(f"The folder {target.parent} does not exist.")
@@ -71,17 +76,17 @@ def command(
     recipe = Recipe(seed=seed)
     encoder = fit_encoder(
         wlasl_examples(wlasl, poses, train_rows_only=rows == "train"),
-        replace(recipe, steps=steps or recipe.steps),
+        replace(recipe, passes=passes or recipe.passes),
         traits=read_asl_lex(asl_lex) if asl_lex else None,
     )
     save_encoder(encoder, target)
     output.say(f"Wrote {target}.")
 
 
-def _train_dictionary(dictionary: Path | None, public: bool, steps: int | None, seed: int) -> None:
+def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None, seed: int) -> None:
     from signdex.training.adoption import train
 
-    report = train(dictionary, public=public, steps=steps, seed=seed)
+    report = train(dictionary, public=public, passes=passes, seed=seed)
     signers = ", ".join(report.held_out_signers)
     output.say(f"Tested on {report.queries:,} examples by signers held out of training: {signers}")
     rows = [["", "top-1", "top-5", "top-10", "MRR"]]
