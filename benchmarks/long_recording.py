@@ -26,7 +26,7 @@ STEP = 2 * 1001 / 30_000
 FRAMES = round(3600 / STEP)
 # Started by a small process, since a child's peak memory begins at its parent's.
 MEASURE = """import resource, subprocess, sys
-subprocess.run([sys.executable, "-c", "from signdex.cli import main; main()", *sys.argv[1:]])
+subprocess.check_call([sys.executable, "-c", "from signdex.cli import main; main()", *sys.argv[1:]])
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_maxrss, used.ru_utime + used.ru_stime)"""
 

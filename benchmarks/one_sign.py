@@ -1,4 +1,4 @@
-"""`spot --sign` and `spot --like` at their default scores, which were chosen on this same set.
+"""`spot --sign` and `spot --like` at the default score, which was chosen on this same set.
 
 Each gloss of the 17 ASLearn sentences is sought in every sentence: by its name in the built-in
 dictionary, and by the same signer's clip of it. A sentence is found if it gives any occurrence.
@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.common import data, report, tracks_of
 from signdex.batches.finding import CLIP_ID, ClipTranscriber, occurrences
-from signdex.batches.settings import LEAST_SCORE_OF_CLIP, LEAST_SCORE_OF_GLOSS
+from signdex.batches.settings import LEAST_SCORE
 from signdex.dictionary import Dictionary
 from signdex.formats.lists import read_list
 from signdex.matching.span import find_segment
@@ -25,9 +25,9 @@ def main() -> None:
     for clip, track in zip(clips, tracks_of([entry.file for entry in clips]), strict=True):
         true += [clip.gloss in entry.glosses for entry in sentences]
         ids = {sign.id for sign in dictionary.signs() if clip.gloss in (sign.gloss, *sign.also)}
-        by_gloss += [occurrences(result, ids, LEAST_SCORE_OF_GLOSS) for result in spotted]
+        by_gloss += [occurrences(result, ids, LEAST_SCORE) for result in spotted]
         alike = map(ClipTranscriber(dictionary, find_segment(track), clip.gloss).spot, tracks)
-        by_clip += [occurrences(result, {CLIP_ID}, LEAST_SCORE_OF_CLIP) for result in alike]
+        by_clip += [occurrences(result, {CLIP_ID}, LEAST_SCORE) for result in alike]
     rows = []
     for option, results in (("--sign", by_gloss), ("--like", by_clip)):
         found = np.array([bool(result.signs) for result in results])

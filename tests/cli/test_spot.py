@@ -103,9 +103,9 @@ def test_a_line_for_each_recording_in_order(run, talks, tmp_path):
 
 
 def test_workers_give_what_one_process_does_with_the_real_spotter(run):
-    lines = run("talks --like talks/one.pose --json").lines
+    lines = run("talks --like talks/one.pose --min-score 0 --json").lines
     assert any(line["signs"] for line in lines)
-    assert run("talks --like talks/one.pose --json --jobs 2").lines == lines
+    assert run("talks --like talks/one.pose --min-score 0 --json --jobs 2").lines == lines
 
 
 def test_start_and_end_keep_the_recordings_times(run):
@@ -213,11 +213,11 @@ def test_each_signer_of_a_conversation_has_their_own_tiers(run, tmp_path):
     assert tiers["signdex candidates right"][0].startswith("water")
 
 
-@pytest.mark.parametrize("asked", ["--sign friend", "--like friend.pose"])
+@pytest.mark.parametrize("asked", ["--sign friend", "--like Friend.pose"])
 def test_one_sign_across_recordings(run, tmp_path, asked):
-    save_sign(tmp_path / "friend.pose", 3, signer=1)
+    save_sign(tmp_path / "Friend.pose", 3)
     two, one = run(f"talks {asked} --json").lines
-    assert (glosses(two), glosses(one)) == (["friend"], [])
+    assert (glosses(two), glosses(one)) == ([asked.split()[1].removesuffix(".pose")], [])
     span = passage(TALKS["more/two"])[1][1]
     assert span.start < (two["signs"][0]["start"] + two["signs"][0]["end"]) / 2 < span.end
     assert "1 occurrence in 2 recordings" in run(f"talks {asked}").stderr

@@ -1,13 +1,16 @@
 """Looking for one sign, named by its gloss or shown in a clip."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from signdex.arrays import Ints
 from signdex.dictionary import Dictionary, Sign
 from signdex.dictionary.records import tidy
-from signdex.matching.matcher import ExampleList
+from signdex.matching.matcher import Describe, Examples
 from signdex.matching.segment import Segment
 from signdex.spotting.methods import make_spotter
 from signdex.spotting.results import SpotResult
@@ -19,16 +22,37 @@ CLIP_ID = 0
 
 
 class ClipTranscriber(Transcriber):
-    """Spots with a clip as its only sign. The dictionary gives only its encoder."""
+    """Spots with a clip as one more sign. The others show what is only as close as chance."""
 
     def __init__(self, dictionary: Dictionary, clip: Segment, gloss: str) -> None:
         super().__init__(dictionary)
-        examples = ExampleList([clip], np.zeros(1, int))
-        self._sign = Sign(CLIP_ID, gloss, "", (), {}, (), examples=1, public=True)
-        self._spotter = make_spotter(self.method, examples, self.dictionary.folder)
+        examples = dictionary.examples()
+        self._signs = [*examples.entries, Sign(CLIP_ID, gloss, "", (), {}, (), 1, public=True)]
+        self._spotter = make_spotter(self.method, _WithClip(examples, clip), dictionary.folder)
 
     def prepare(self) -> tuple[list[Sign], Spotter]:
-        return [self._sign], self._spotter
+        return self._signs, self._spotter
+
+
+@dataclass(frozen=True)
+class _WithClip:
+    """Implements `Examples`. The clip is the last example, of the last sign."""
+
+    examples: Examples
+    clip: Segment
+
+    @property
+    def sign_count(self) -> int:
+        return self.examples.sign_count + 1
+
+    @property
+    def signs(self) -> Ints:
+        return np.append(self.examples.signs, self.examples.sign_count)
+
+    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+        indices, descriptions = self.examples.described(key, describe)
+        rows = [*descriptions, describe(self.clip)]
+        return np.append(indices, len(self.examples.signs)), np.stack(rows)
 
 
 def signs_called(dictionary: Dictionary, word: str) -> frozenset[int]:

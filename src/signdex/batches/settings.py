@@ -11,8 +11,7 @@ from signdex.spotting.spotter import CANDIDATES
 from signdex.track import Span
 from signdex.tracking import Person
 
-LEAST_SCORE_OF_GLOSS, LEAST_SCORE_OF_CLIP = 0.05, 0.5
-"""A gloss shares its score with a whole dictionary's signs, and a clip with none."""
+LEAST_SCORE = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class SpotSettings:
     """Give only the occurrences of this gloss."""
     like: Query | None = None
     """Give only the occurrences of the sign in this clip, which need not be in any dictionary."""
-    min_score: float | None = None
+    min_score: float = LEAST_SCORE
     """With `sign` or `like`, the score from which a candidate counts as an occurrence."""
     cache: bool = True
 
@@ -43,19 +42,14 @@ class SpotSettings:
             raise SigndexError("--like needs --method spans. A CRF cannot learn from one clip.")
         if self.features != "full" and self.method != "crf":
             raise SigndexError("--features goes with --method crf.")
-        if self.min_score is not None and not self.finds_one_sign:
+        if self.min_score != LEAST_SCORE and not self.finds_one_sign:
             raise SigndexError("--min-score goes with --sign or --like.")
-        if not 0 <= self.least_score <= 1:
+        if not 0 <= self.min_score <= 1:
             raise SigndexError("the least score must be from 0 to 1.")
 
     @property
     def finds_one_sign(self) -> bool:
         return self.sign is not None or self.like is not None
-
-    @property
-    def least_score(self) -> float:
-        usual = LEAST_SCORE_OF_GLOSS if self.like is None else LEAST_SCORE_OF_CLIP
-        return usual if self.min_score is None else self.min_score
 
     @property
     def part(self) -> Span:

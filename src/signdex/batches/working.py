@@ -86,7 +86,7 @@ class Work:
                 progress=lambda share: bar.update(share - bar.n),
             )  # fmt: skip
         if self.wanted:
-            result = occurrences(result, self.wanted, settings.least_score)
+            result = occurrences(result, self.wanted, settings.min_score)
         if self.plot:
             from signdex.spotting.epenthesis.plot import write_height_plot
 

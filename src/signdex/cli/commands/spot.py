@@ -41,8 +41,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--like", type=FILE, metavar="CLIP", help="List only where this clip's sign occurs.")
 @click.option(
     "--min-score", type=float, metavar="P",
-    help="The least score of such an occurrence, from 0 to 1.  "
-    "[default: 0.05 for --sign, 0.5 for --like]",
+    help="The least score of such an occurrence, from 0 to 1.  [default: 0.05]",
 )  # fmt: skip
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Candidates for each sign.  [default: 5]"
