@@ -37,7 +37,7 @@ class Traits:
         described, rows = examples.described(KEY, _describe)
         flags = np.zeros((examples.sign_count, rows.shape[1]), bool)
         np.logical_or.at(flags, examples.signs[described], rows > 0)
-        self.measured = flags.any(axis=1)
+        self.measured = np.asarray(flags.any(axis=1))
         likeness = self._embeddings[~self.measured] @ self._embeddings[self.measured].T
         nearest = np.argsort(-likeness, axis=1)[:, :NEIGHBOURS]
         votes = flags[self.measured][nearest].sum(axis=1)
@@ -55,7 +55,7 @@ class Traits:
         if not own.any():
             return None
         order = np.argsort(-self._embeddings @ own)
-        return self.sign_ids[order[self._embeddings.any(axis=1)[order]]]
+        return self.sign_ids[order[np.any(self._embeddings[order], axis=1)]]
 
 
 def _describe(example: Segment) -> NDArray[np.int8]:

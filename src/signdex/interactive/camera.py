@@ -77,7 +77,8 @@ class Camera:
 
     def _restart(self) -> None:
         self._tracker, self._footage = self._new_tracker(), Footage()
-        self._detector, self._hinter = SignDetector(), Hinter()
+        self._detector: SignDetector = SignDetector()
+        self._hinter: Hinter = Hinter()
 
     def _forget(self, before: float) -> None:
         self._tracker.forget(before)

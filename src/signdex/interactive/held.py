@@ -141,7 +141,8 @@ class HeldQuery:
         with self._lock:
             segment = self.segment()
             if self.upload or not self.footage:
-                return dictionary.add_example(filing, segment, self.upload and self.upload.video)
+                video = self.upload.video if self.upload else None
+                return dictionary.add_example(filing, segment, video)
             filmed = PrivateFile()
             self.footage.write(filmed.stream)
             return dictionary.add_example(filing, segment, filmed.path)

@@ -51,7 +51,7 @@ class SignAnswer(BaseModel):
 class PageAnswer(BaseModel):
     signs: list[SignAnswer]
     total: int
-    confident: bool | None = Field(None, description="False means no close match.")
+    confident: bool | None = Field(default=None, description="False means no close match.")
     warnings: tuple[str, ...] = ()
 
 

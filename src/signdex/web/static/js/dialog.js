@@ -10,7 +10,7 @@ let opened = 0;
 
 /** Returns the open <dialog>, whose `.heading` can be refilled. */
 export function openDialog(kind, title, ...content) {
-  const heading = h("h2", { id: `dialog-${++opened}` }, title);
+  const heading = h("h2", { id: `dialog-${++opened}`, tabindex: -1, autofocus: true }, title);
   const dialog = h(`dialog.${kind}`, { "aria-labelledby": heading.id, closedby: "any" });
   dialog.append(h("div.top", {}, heading, button(t("close"), "close", () => dialog.close(), ".quiet.bare")), ...content);
   dialog.heading = heading;
@@ -19,6 +19,7 @@ export function openDialog(kind, title, ...content) {
     settle();
   });
   document.body.append(dialog);
+  notices.querySelector(".notice:not(.undoable)")?.remove();
   dialog.showModal();
   settle();
   return dialog;

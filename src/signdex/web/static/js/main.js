@@ -4,7 +4,7 @@ import { connectionBanner } from "./connection.js";
 import { refreshDictionaries } from "./dictionaries.js";
 import { h } from "./dom.js";
 import { lookupView } from "./lookup/view.js";
-import { announcer, attempt, notices } from "./notices.js";
+import { announcer, attempt, clearErrors, notices } from "./notices.js";
 import { dictionaryPicker } from "./own/picker.js";
 import { dictionaryView } from "./own/view.js";
 import { state, watch } from "./state.js";
@@ -25,6 +25,7 @@ function showView() {
   const name = Object.hasOwn(VIEWS, asked) ? asked : "lookup";
   const view = (made[name] ??= VIEWS[name]());
   if (view === shown) return;
+  clearErrors();
   shown?.leave?.();
   shown = view;
   main.replaceChildren(view.element);

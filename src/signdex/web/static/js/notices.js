@@ -14,7 +14,7 @@ export const announcer = h("div.unseen", { role: "status" });
 export function notify(text, { error = false, undo } = {}) {
   const dismiss = () => notice.remove();
   const notice = h(
-    `div.notice${error ? ".error" : ""}`,
+    `div.notice${error ? ".error" : ""}${undo ? ".undoable" : ""}`,
     { role: error && "alert" },
     icon(error ? "alert" : "check"),
     h("p", {}, text),

@@ -56,7 +56,7 @@ export function cameraPanel(onquery) {
   function show(glance) {
     drawHands(overlay, glance);
     stage.dataset.phase = glance.phase;
-    say(phase, t(`phase.${glance.phase}`));
+    say(phase, stream ? t(`phase.${glance.phase}`) : "");
     say(hint, glance.hint ? t(`hint.${glance.hint}`) : "");
   }
 

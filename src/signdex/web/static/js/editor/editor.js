@@ -5,7 +5,6 @@ import { openDialog } from "../dialog.js";
 import { clamp, fill, h, say } from "../dom.js";
 import { changeQuery, mark } from "../lookup/query.js";
 import { loadFrame, nearest, paintFrame } from "../media/frames.js";
-import { attempt } from "../notices.js";
 import { state, watch } from "../state.js";
 import { moment, t } from "../text.js";
 import { handsTool } from "./hands.js";
@@ -68,7 +67,7 @@ export function openEditor() {
     modes.choose(name);
     fill(controls, tool.controls);
     fill(view.layer, tool.overlays);
-    if (query.boxes) attempt(() => showThumbnails(line.backdrop, query));
+    if (query.boxes) showThumbnails(line.backdrop, query).catch(() => {}); // the viewer reports it
     seek(index);
   }
 

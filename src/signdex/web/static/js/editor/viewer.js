@@ -39,7 +39,7 @@ export function viewer(query) {
       wanted = { index, box };
       const [width, height] = sizeOf(view);
       picture.style.setProperty("--aspect", width / height);
-      if (!loading) attempt(catchUp).then(() => (loading = false));
+      if (!loading) attempt(() => catchUp().catch((error) => picture.isConnected && Promise.reject(error))).then(() => (loading = false));
     },
     /** Lays an element over a box of the picture. */
     cover(element, box) {

@@ -41,7 +41,7 @@ export function openEntry(first, query) {
   function goTo(sign) {
     show(sign);
     dialog.scrollTo(0, 0);
-    Object.assign(dialog.heading, { tabIndex: -1 }).focus();
+    dialog.heading.focus();
   }
 
   const group = (title, signs) =>

@@ -48,6 +48,7 @@ export function signList({ ranked }) {
     if (offset) cards.append(...added);
     else fill(cards, added);
     if (offset) added[0]?.querySelector(".open").focus();
+    head.hidden = !state.dictionary.signs;
     more.hidden = cards.children.length >= page.total;
     fill(empty, !page.total && nothing());
     const unsure = ranked && page.total > 0 && !page.confident;
