@@ -13,7 +13,6 @@ Skin tones are 2 videos of each WLASL signer, none of them fitted to, grouped by
 typology angle of the face's pixels, which the light affects too.
 """
 
-from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle
 
@@ -91,7 +90,7 @@ def main() -> None:
     home, office = sorted(data("home").iterdir()), sorted(data("office/signs").iterdir())
     wlasl = wlasl_videos(fitted=False, per_signer=2)
     videos = [*home, *office, *wlasl]
-    found = defaultdict(list, {name: [] for name in ("clutter", "several people", "daylight")})
+    found = {name: [] for name in ("clutter", "several people", "daylight", "dim light", *TONES)}
     for video, reference in zip(videos, tracks_of(videos), strict=True):
         if reference is None:
             continue
