@@ -16,7 +16,7 @@ from benchmarks.options import parse_options
 from benchmarks.trials import benchmark_groups
 from signdex.arrays import Bools, Floats
 from signdex.matching.learned import load_encoder
-from signdex.matching.learned.calibration import probabilities
+from signdex.matching.learned.calibration import has_close_match, probabilities
 from signdex.training.wlasl_examples import labelled
 
 
@@ -39,9 +39,10 @@ def main() -> None:
         scores, correct = (np.concatenate(part) for part in zip(*cases, strict=True))
         chances = probabilities(encoder.calibration.evidence(scores))
         present, absent = np.split(chances.sum(axis=1), 2)
+        refused = np.split(~has_close_match(chances), 2)
         first = correct[np.arange(len(scores)), scores.argmax(axis=1)]
         rows.append([
-            f"{size:,}", f"{(absent <= 0.5).mean():.1%}", f"{(present <= 0.5).mean():.1%}",
+            f"{size:,}", f"{refused[1].mean():.1%}", f"{refused[0].mean():.1%}",
             f"{(present[:, None] > absent).mean():.3f}",
             f"{calibration_error(chances.max(axis=1), first):.3f}",
         ])  # fmt: skip

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encoder
 from signdex.matching.learned.blend import unit
+from signdex.matching.learned.calibration import has_close_match
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion
@@ -100,6 +101,11 @@ def test_a_glimpse_of_a_hand_is_no_close_match():
     query = sign_segment(0)
     middle = sum(query.span) / 2
     assert not matcher().score([replace(query, span=Span(middle, middle + 0.04))]).confident[0]
+
+
+def test_being_a_little_like_many_signs_is_no_close_match():
+    chances = np.array([[0.04] * 20, [0.3, 0.3] + [0] * 18, [0.3] + [0] * 19])
+    assert has_close_match(chances).tolist() == [False, True, False]
 
 
 def test_short_gaps_are_bridged_and_long_ones_are_not():

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signdex.arrays import Floats
+from signdex.arrays import Bools, Floats
+
+LEAST_BEST = 0.12
 
 
 @dataclass(frozen=True)
@@ -31,3 +33,8 @@ def probabilities(evidence: Floats) -> Floats:
     """(queries, signs) What each row lacks of 1 is the probability of no match."""
     odds = np.exp(np.minimum(evidence, 30))
     return np.asarray(odds / (1 + odds.sum(axis=-1, keepdims=True)))
+
+
+def has_close_match(chances: Floats) -> Bools:
+    """Whether the sign is probably there, and not merely a little like many that are."""
+    return np.asarray((chances.sum(axis=-1) > 0.5) & (chances.max(axis=-1) >= LEAST_BEST))

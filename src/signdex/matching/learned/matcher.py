@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from signdex.arrays import Floats, Ints
 from signdex.matching.anchor import has_face
 from signdex.matching.learned.blend import commonness
-from signdex.matching.learned.calibration import probabilities
+from signdex.matching.learned.calibration import has_close_match, probabilities
 from signdex.matching.learned.encoder import CONTEXT, Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import read_motion
@@ -54,12 +54,11 @@ class LearnedMatcher:
         if self._index is None:
             return self._all_paths.score(segments)
         evidence = np.stack([self._evidence(segment, self._index) for segment in segments])
-        confidence = probabilities(evidence)
         spans = [segment.track.during(segment.span) for segment in segments]
         seen = np.array([span.seen.any(axis=1).sum() for span in spans])
-        confident = (confidence.sum(axis=1) > 0.5) & (seen >= FEWEST_FRAMES)
+        confidence = probabilities(evidence) * (seen >= FEWEST_FRAMES)[:, None]
         remarks = () if all(span.has_joints for span in spans) else (NO_JOINTS,)
-        return Scores(evidence, confidence, confident, remarks)
+        return Scores(evidence, confidence, has_close_match(confidence), remarks)
 
     def embeds(self, track: Track) -> bool:
         """Whether the encoder can compare `track` with most of the examples."""

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from signdex.errors import SigndexError
-from signdex.figure.sheet import _font
+from signdex.figure.sheet import load_font
 from signdex.files import atomic_write
 from signdex.spotting.epenthesis.detector import T1, T2, detect
 from signdex.spotting.results import TimedSign
@@ -41,7 +41,7 @@ def write_height_plot(
         return BOTTOM - (BOTTOM - TOP) * height / tallest
 
     picture = Image.new("RGB", (width, HEIGHT), "white")
-    draw, font = ImageDraw.Draw(picture), _font(26)
+    draw, font = ImageDraw.Draw(picture), load_font(26)
 
     def text(at: tuple[float, float], words: str, anchor: str, colour: str = INK) -> None:
         draw.text(at, " ".join(words.split()), colour, font, anchor)
