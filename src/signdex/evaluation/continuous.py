@@ -74,7 +74,7 @@ def tally(
     pairs = _most_pairs_in_order if ordered else _most_pairs
     right = pairs(read)
     edits = _edit_distance(read) if ordered else max(read.shape) - right
-    words = Tally(1, int(edits == 0), *read.shape, right, pairs(listed), edits)
+    words = Tally(1, int(edits == 0), len(glosses), read.shape[1], right, pairs(listed), edits)
     return words if spans is None else words + tally_segments(spans, [one.span for one in spotted])
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.learned.encoder import unit
+from signdex.matching.learned.blend import unit
 from signdex.matching.learned.features import as_right_hands
 from signdex.matching.learned.layers import Array, Layers
 from signdex.matching.learned.motion import Motion
@@ -31,14 +31,16 @@ _TAPS = 5
 
 
 @cache
-def shipped_weights() -> Mapping[str, Floats]:
+def _shipped_weights() -> Mapping[str, Floats]:
     with np.load(SHIPPED) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}
 
 
-def judge_moments(motion: Motion, moments: Floats, weights: Mapping[str, Floats]) -> Floats:
+def judge_moments(motion: Motion, moments: Floats) -> Floats:
     """(moments, 5) The network's outputs at times that are `RATE` to the second."""
-    return np.asarray(network(Layers(weights), moment_features(motion, moments)[None])[0])
+    return np.asarray(
+        network(Layers(_shipped_weights()), moment_features(motion, moments)[None])[0]
+    )
 
 
 def moment_features(motion: Motion, moments: Floats) -> Floats:
@@ -52,7 +54,7 @@ def moment_features(motion: Motion, moments: Floats) -> Floats:
     change, turn = (later - earlier) * RATE / 2, later - 2 * now + earlier
     place, velocity = now[..., :2], change[..., :2]
     speed = _size(velocity)
-    apart = place - place[:, ::-1] * np.float32([-1, 1])
+    apart = place - place[:, ::-1] * np.array([-1, 1])
     parts = [
         place, np.tanh(3 * place), np.exp(-3 * _size(apart)) * (seen[:, ::-1] > 0) * 2,
         np.tanh(velocity / 2), velocity / (speed + 0.3), np.log(speed + 0.15),

@@ -1,16 +1,15 @@
 """Spotting with the encoder: the boundary model proposes spans, and the dictionary judges them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from signdex.arrays import Floats
+from signdex.arrays import Floats, Ints
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.calibration import probabilities
-from signdex.spotting.boundaries import shipped_weights
 from signdex.spotting.decoding import best_sequence
 from signdex.spotting.proposals import Proposals, propose, windows
 from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
@@ -19,8 +18,8 @@ from signdex.track import Span, Track
 CONSTANTS = Path(__file__).with_name("constants.json")
 REPEAT_GAP = 0.4
 """Seconds. The same sign again within this time is one sign with a repeated movement."""
-_STRONGEST_MATCH = 6.0
-"""Log-odds. Without a limit, two halves of a well-matched sign would outweigh the whole."""
+_MATCH_SECONDS = 0.25, 1.5
+"""A match counts by its length within this range, or two halves would outweigh the whole."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Constants:
     whole: float
     """The weight of the encoder's log-odds that the span is one whole sign."""
     match: float
-    """The weight of the log-odds that it is some sign of the dictionary."""
+    """The weight of the log-odds that it is some sign of the dictionary, for each second."""
     per_sign: float
     leniency: float
     """The log-odds added to every sign, since signs in sentences match less well than alone."""
@@ -50,39 +49,31 @@ class Lattice:
     known: Floats
     """The log-odds that it is some sign of the dictionary."""
 
-    def best_spans(self, constants: Constants) -> Floats:
-        """(count, 2) In order."""
+    def best_rows(self, constants: Constants) -> Ints:
+        """The proposals that make the best reading, in order."""
         proposals = self.proposals
-        match = np.logaddexp(0, np.minimum(self.known + constants.leniency, _STRONGEST_MATCH))
+        seconds = np.clip(np.diff(proposals.spans)[:, 0], *_MATCH_SECONDS)
+        match = seconds * np.logaddexp(0, self.known + constants.leniency)
         gains = proposals.edges + constants.inside * proposals.inside + constants.per_sign
         gains += constants.whole * self.wholeness + constants.match * match
-        return proposals.spans[best_sequence(proposals.nodes, gains)]
+        return best_sequence(proposals.nodes, gains)
 
 
 class EmbeddingSpotter:
-    def __init__(
-        self,
-        matcher: LearnedMatcher,
-        constants: Constants | None = None,
-        boundary_weights: Mapping[str, Floats] | None = None,
-    ) -> None:
+    def __init__(self, matcher: LearnedMatcher) -> None:
         self._matcher = matcher
-        self._constants = constants or Constants.shipped()
-        self._boundary_weights = boundary_weights or shipped_weights()
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
     ) -> list[Found]:
-        spans = self.lattice(track, progress).best_spans(self._constants)
-        found: list[Found] = []
-        for rows in windows(spans[:, 0]):
-            evidence, _ = self._matcher.score_spans(track, spans[rows])
-            for span, row in zip(spans[rows].tolist(), evidence, strict=True):
-                found.append(name_sign(Span(*span), row, top, self._constants))
-        return without_repeats(found)
+        lattice, constants = self.lattice(track, progress), Constants.shipped()
+        spans = lattice.proposals.spans[lattice.best_rows(constants)]
+        # Scoring the chosen spans again saves keeping every sign's score for every proposal.
+        scored = (self._matcher.score_spans(track, spans[rows]) for rows in windows(spans[:, 0]))
+        return read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
 
     def lattice(self, track: Track, progress: Progress = unreported) -> Lattice:
-        proposals = propose(track, self._boundary_weights)
+        proposals = propose(track)
         wholeness, known = np.zeros((2, len(proposals.spans)))
         for rows in windows(proposals.spans[:, 0]):
             evidence, wholeness[rows] = self._matcher.score_spans(track, proposals.spans[rows])
@@ -92,10 +83,15 @@ class EmbeddingSpotter:
         return Lattice(proposals, wholeness, known)
 
 
-def name_sign(span: Span, evidence: Floats, top: int, constants: Constants) -> Found:
-    """A sign gets a gloss only if that is more likely right than wrong."""
-    scores = probabilities(evidence + constants.leniency)
-    return Found.ranked(span, scores, top, recognised=bool(scores.max() > 0.5))
+def read_signs(
+    spans: Floats, evidence: Iterable[Floats], top: int, constants: Constants
+) -> list[Found]:
+    """A span gets a gloss only if that is more likely right than wrong."""
+    found = []
+    for span, row in zip(spans.tolist(), evidence, strict=True):
+        scores = probabilities(row + constants.leniency)
+        found.append(Found.ranked(Span(*span), scores, top, recognised=bool(scores.max() > 0.5)))
+    return without_repeats(found)
 
 
 def without_repeats(found: list[Found]) -> list[Found]:

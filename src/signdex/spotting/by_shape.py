@@ -17,12 +17,18 @@ from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
 from signdex.track import Span, Track
 
 TRANSITION = 0.55
+AT_ENDS = 0.15
+"""The further cost of leaving out the very start or end, where no transition is needed."""
 PER_SIGN = 0.32
 ODD_SIZE = 1.0
 """The cost of the squared log of a drawing's size over that of the others."""
 SLOW = 0.2
 """Under this share of the usual speed, movement is ever more likely to be a transition."""
-_SHORTEST, _LONGEST = 0.4, 7.0
+SLOW_SIGN = 0.5
+"""The cost of slow movement within a sign."""
+DELIBERATE = 1.7
+"""How much dearer it is to skip or split brisk movement, for a writer who slows between signs."""
+_SHORTEST, _LONGEST = 0.4, 8.0
 _SMALLEST, _LARGEST = 0.35, 2.5
 _NODE_SPACING, _CORNER = 0.15, 0.7
 """Drawings may start and end this far apart, and wherever the heading's cosine drops below this."""
@@ -82,7 +88,7 @@ class ShapeSpotter:
 
 
 def _stroke(track: Track, hands: int) -> _Stroke:
-    track = track.take(track.seen.any(axis=1))
+    track = track.take(np.flatnonzero(track.seen.any(axis=1)))
     paths = shapes.hand_paths(track)[:, :hands]
     paths = paths / _size(paths)
     kept = shapes.thinned(paths, shapes.GRAIN)
@@ -130,7 +136,20 @@ def _plausible_spans(stroke: _Stroke) -> tuple[Ints, Floats]:
 def _gains(stroke: _Stroke, spans: Ints, sizes: Floats, distances: Floats) -> Floats:
     """A first reading gives the usual size of a drawing, by which the second one is judged."""
     length, brisk = (np.diff(arc[spans])[:, 0] for arc in (stroke.arc, stroke.brisk_arc))
-    fit = TRANSITION * brisk - distances * length
+    fit = TRANSITION * brisk - distances * length - SLOW_SIGN * (length - brisk)
+    inner = np.diff(np.clip(stroke.brisk_arc[spans], 1, stroke.brisk_arc[-1] - 1))[:, 0]
+    fit += AT_ENDS * (brisk - inner)
     first_reading = best_sequence(spans, fit - PER_SIGN)
     usual = np.median(sizes[first_reading]) if len(first_reading) else 1
-    return np.asarray(fit / usual - PER_SIGN - ODD_SIZE * np.log(sizes / usual) ** 2)
+    per_sign = PER_SIGN
+    if _slows_between(stroke, spans[first_reading]):
+        fit, per_sign = fit + (DELIBERATE - 1) * TRANSITION * brisk, DELIBERATE * PER_SIGN
+    return np.asarray(fit / usual - per_sign - ODD_SIZE * np.log(sizes / usual) ** 2)
+
+
+def _slows_between(stroke: _Stroke, reading: Ints) -> bool:
+    """Whether the path that `reading` leaves out has slow stretches, about one for each sign."""
+    length, brisk = (
+        arc[-1] - np.diff(arc[reading]).sum() for arc in (stroke.arc, stroke.brisk_arc)
+    )
+    return bool(length - brisk > 0.1 * max(len(reading), 1))

@@ -1,7 +1,7 @@
 """Choosing the best sequence of spans, by dynamic programming in time linear in their number.
 
-A span runs between two nodes, which are numbered in order of time. Its gain is how much better
-it is to take it for a sign than for transition or rest. Spans may touch but not overlap.
+A span runs between two times, or two nodes numbered in order of time. Its gain is how much
+better it is to take it for a sign than for transition or rest. Spans may touch but not overlap.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 from signdex.arrays import Floats, Ints
 
 
-def best_sequence(spans: Ints, gains: Floats) -> Ints:
+def best_sequence(spans: Ints | Floats, gains: Floats) -> Ints:
     """The rows of (count, 2) `spans` whose gains sum highest, in order."""
     order, totals, earlier = _forward(spans, gains)
     chosen = []
@@ -25,7 +25,7 @@ def best_sequence(spans: Ints, gains: Floats) -> Ints:
     return np.array(chosen[::-1], np.intp)
 
 
-def regrets(spans: Ints, gains: Floats) -> Floats:
+def regrets(spans: Ints | Floats, gains: Floats) -> Floats:
     """For each span, how far the best sequence that holds it falls short of the best of all."""
     through = gains.astype(np.float64)
     for directed in (spans, -spans[:, ::-1]):
@@ -34,8 +34,8 @@ def regrets(spans: Ints, gains: Floats) -> Floats:
     return np.asarray(totals[-1] - through)
 
 
-def _forward(spans: Ints, gains: Floats) -> tuple[Ints, Floats, Ints]:
-    """The spans in order of their ends, the best total of the first n, and how many precede each."""
+def _forward(spans: Ints | Floats, gains: Floats) -> tuple[Ints, Floats, Ints]:
+    """The spans by their ends, the best total of the first n, and how many precede each."""
     order = np.argsort(spans[:, 1], kind="stable")
     earlier = np.searchsorted(spans[order, 1], spans[order, 0], side="right")
     totals = [0.0]

@@ -26,9 +26,13 @@ _OPENING = PAUSE, PAUSE
 
 
 class SignOrder:
-    """A trigram model with Witten-Bell smoothing. Signs that only occur alone are all as likely."""
+    """A trigram model with Witten-Bell smoothing."""
 
-    def __init__(self, sentences: Iterable[Sequence[int]], sign_count: int) -> None:
+    def __init__(
+        self, sentences: Iterable[Sequence[int]], sign_count: int, share: float = 1
+    ) -> None:
+        self.share = share
+        """Of the dictionary's examples, how many lie in its sentences."""
         self._sign_count = sign_count
         self._followers: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
         self.cost = lru_cache(maxsize=100_000)(self._cost)
@@ -45,7 +49,8 @@ class SignOrder:
         recording, start, end = rows[order].T
         apart = (np.diff(recording) != 0) | (start[1:] - end[:-1] > LONGEST_TRANSITION)
         runs = np.split(examples.signs[described][order], np.flatnonzero(apart) + 1)
-        return cls((run.tolist() for run in runs if len(run) > 1), examples.sign_count)
+        sentences = [run.tolist() for run in runs if len(run) > 1]
+        return cls(sentences, examples.sign_count, sum(map(len, sentences)) / len(order))
 
     def _cost(self, history: History, sign: int) -> float:
         """The negative log of the chance of `sign`, after the two signs of `history`."""
@@ -59,7 +64,7 @@ class SignOrder:
 class _Reading(NamedTuple):
     total: float
     end: float
-    row: int
+    choice: tuple[int, int]
     before: "_Reading | None"
 
 
@@ -68,9 +73,10 @@ def best_sentences(
 ) -> Ints:
     """Like `decoding.best_sequence`, less `weight` times the cost of each sign where it stands.
 
-    `spans` are in seconds, sorted by start. It is a beam search over the last two signs read.
+    `spans` are in seconds, sorted by start, and each has a row of `signs` with their `gains`.
+    It is a beam search over the last two signs read. Returns (count, 2) rows and their signs.
     """
-    readings = {_OPENING: _Reading(0.0, -math.inf, -1, None)}
+    readings = {_OPENING: _Reading(0.0, -math.inf, (0, PAUSE), None)}
     waiting: list[tuple[float, int, History, _Reading]] = []
 
     def admit(now: float) -> dict[History, _Reading]:
@@ -88,21 +94,22 @@ def best_sentences(
         return {history: one for history, one in ranked if one.total > ranked[0][1].total - _BEAM}
 
     tie_breaker = count()
-    rows = zip(*spans.T.tolist(), signs.tolist(), gains.tolist(), count())
-    for start, starting in groupby(rows, key=lambda row: row[0]):
+    for start, rows in groupby(range(len(spans)), key=lambda row: float(spans[row, 0])):
         readings = admit(start)
-        for _, end, sign, gain, row in starting:
-            for history, before in readings.items():
-                total = before.total + gain - weight * order.cost(history, sign)
-                extended = _Reading(total, end, row, before)
-                heappush(waiting, (end, next(tie_breaker), (history[1], sign), extended))
+        for row in rows:
+            end = float(spans[row, 1])
+            for sign, gain in zip(signs[row].tolist(), gains[row].tolist(), strict=True):
+                for history, before in readings.items():
+                    total = before.total + gain - weight * order.cost(history, sign)
+                    extended = _Reading(total, end, (row, sign), before)
+                    heappush(waiting, (end, next(tie_breaker), (history[1], sign), extended))
 
     chosen = []
     last = admit(math.inf)[_OPENING]
     while last.before:
-        chosen.append(last.row)
+        chosen.append(last.choice)
         last = last.before
-    return np.array(chosen[::-1], np.intp)
+    return np.array(chosen[::-1], np.intp).reshape(-1, 2)
 
 
 def _whereabouts(example: Segment) -> Floats:

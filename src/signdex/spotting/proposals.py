@@ -1,6 +1,6 @@
 """The spans that are worth looking up, according to the boundary model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +17,8 @@ WINDOW = 10.0
 """Seconds that are read at a time, and for which the body is taken to stay in one place."""
 PER_SECOND = 12
 """The most spans that are proposed, which bounds the time that spotting takes."""
-_GREATEST_REGRET = 9.0
-_FAINTEST_EDGE = -4.5
+_GREATEST_REGRET = 14.0
+_FAINTEST_EDGE = -5.5
 _SUREST = 3.0
 """The log-odds beyond which a moment is not believed, since the model learned from splices."""
 
@@ -34,8 +34,13 @@ class Proposals:
     edges: Floats
     """The log-odds of a start at its start, plus those of an end at its end."""
 
+    @property
+    def gains(self) -> Floats:
+        """What each is worth before any dictionary is asked."""
+        return self.edges + 4 * self.inside + 3
 
-def propose(track: Track, weights: Mapping[str, Floats]) -> Proposals:
+
+def propose(track: Track) -> Proposals:
     """Spans from a likely start to a likely end that fit into a good reading of `track`."""
     moments = _moments_near_hands(track)
     times = track.times[0] + moments / RATE
@@ -44,7 +49,7 @@ def propose(track: Track, weights: Mapping[str, Floats]) -> Proposals:
         context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
         near = slice(*np.searchsorted(times, context))
         motion = read_motion(track.during(context), context)
-        judged = judge_moments(motion, times[near], weights)
+        judged = judge_moments(motion, times[near])
         outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
 
     sign = outputs[:, SIGN] - np.logaddexp.reduce(outputs[:, SIGN + 1 : START], axis=1)
@@ -61,7 +66,8 @@ def propose(track: Track, weights: Mapping[str, Floats]) -> Proposals:
     inside = summed[last] - summed[first]
     edges = np.maximum(outputs[first, START], _FAINTEST_EDGE)
     edges += np.maximum(outputs[last, END], _FAINTEST_EDGE)
-    kept = _least_regretted(times[first], regrets(nodes, 4 * inside + edges + 2))
+    gains = Proposals(nodes, times[nodes], inside, edges).gains
+    kept = _least_regretted(times[first], regrets(nodes, gains))
     return Proposals(nodes[kept], times[nodes[kept]], inside[kept], edges[kept])
 
 
@@ -78,7 +84,7 @@ def _moments_near_hands(track: Track) -> Ints:
     """Counted from the first frame. Time without hands costs nothing, however long it is."""
     seen = np.unique(np.rint((track.times[track.seen.any(axis=1)] - track.times[0]) * RATE))
     near = np.unique(seen.astype(np.int64)[:, None] + np.arange(-RATE // 2, RATE // 2 + 1))
-    return near[(near >= 0) & (near <= (track.times[-1] - track.times[0]) * RATE)]
+    return np.asarray(near[(near >= 0) & (near <= (track.times[-1] - track.times[0]) * RATE)])
 
 
 def _edges(edge: Floats, sign: Floats) -> Ints:

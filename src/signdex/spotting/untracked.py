@@ -19,7 +19,7 @@ def find_untracked(track: Track) -> list[Span]:
     """
     if not track.timed:
         return []
-    hand = track.seen.any(axis=1)
+    hand = np.asarray(track.seen.any(axis=1))
     lost = ~hand
     if has_face(track):
         signer = np.isfinite(track.nose[:, 0]) | np.isfinite(track.shoulders[..., 0]).any(axis=1)
@@ -35,4 +35,4 @@ def _between_raised_hands(track: Track, hand: Bools) -> Bools:
     if not hand.any():
         return hand
     aloft = (find_posture(track).places[hand, :, 1] < MID_AIR).any(axis=1)
-    return np.interp(track.times, track.times[hand], aloft, left=0, right=0) == 1
+    return np.asarray(np.interp(track.times, track.times[hand], aloft, left=0, right=0) == 1)

@@ -58,7 +58,7 @@ def labelled_moments(sentence: Sentence, rng: Generator) -> tuple[Floats, Floats
     if (luck := rng.random()) < 0.1:
         track = replace(track, joints=np.full_like(track.joints, np.nan))
     elif luck < 0.2:
-        track = replace(track, joints=track.joints * np.float32([1, 1, 0]))
+        track = replace(track, joints=track.joints * np.array([1, 1, 0], np.float32))
     moments = np.arange(0, track.times[-1], 1 / RATE)
     wanted = np.zeros((len(moments), END + 1), np.float32)
     for state, spans in ((SIGN, sentence.spans), (REST, sentence.rests)):

@@ -40,7 +40,8 @@ def splice(signs: Sequence[Citation], hurry: float, rng: Generator) -> Sentence:
     """`signs` one after another, from rest to rest. See `hurried` for `hurry`."""
     rest = _resting_poses(signs, rng)
     hands: tuple[Pieces, Pieces] = ([], [])
-    glosses, spans, rests = [], [], []
+    glosses, rests = [], []
+    spans: list[Span] = []
     pace = (0.36 - 0.2 * hurry) * rng.lognormal(0, 0.25)
     now = 0
 
@@ -93,7 +94,7 @@ def _resting_poses(signs: Sequence[Citation], rng: Generator) -> Floats:
     depth = rng.triangular(1, 1.5, 2.5)
     poses[:, PLACE] = rng.normal([min(rng.uniform(-0.65, 0.2), -0.03), depth], 0.07, (2, 2))
     poses[:, ORIENTATION] = rng.normal([0.6, depth - 1.4, -0.3, 0.2, -0.6, 0.5], 0.3, (2, 6))
-    return poses
+    return np.asarray(poses)
 
 
 def _idling(pieces: Pieces, rest: Floats, rng: Generator) -> Pieces:

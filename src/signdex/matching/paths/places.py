@@ -1,7 +1,7 @@
 """A path on the body: where both hands are beside the face, how they move, and for how long."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -41,10 +41,18 @@ class Places:
     guessed_scale: float
     """The unit, if nothing but the hands' reach told it, or else 0."""
 
+    @cached_property
+    def effort(self) -> Floats:
+        """(frames,) A clock that runs up to twice as fast while the hands move."""
+        elapsed = np.diff(self.times)
+        speeds = np.linalg.norm(np.diff(self.hands, axis=0), axis=-1).max(axis=1) / elapsed
+        return np.append(0, np.cumsum(0.6 * (1 + np.tanh(speeds / 1.4)) * elapsed))
+
     def motion(self, spans: Floats) -> Floats:
         """(spans, STEPS, place and velocity, hand, 2)"""
         at = np.linspace(spans[:, 0] - _MARGIN, spans[:, 1] + _MARGIN, STEPS, axis=1).ravel()
-        near = slice(*np.searchsorted(self.times, [at.min() - 1, at.max() + 1]) + np.array([0, 1]))
+        first, last = np.searchsorted(self.times, [at.min() - _MOMENT, at.max() + _MOMENT])
+        near = slice(max(first - 1, 0), last + 1)
         now, earlier, later = (
             resampled(self.hands[near], self.times[near], at + shift)
             for shift in (0, -_MOMENT, _MOMENT)
@@ -85,6 +93,7 @@ class PlaceMatcher:
         described, rows = examples.described("place-1", _describe)
         usable = np.flatnonzero(rows[:, 0] > 0)
         order = usable[np.argsort(examples.signs[described][usable], kind="stable")]
+        self.sign_count = examples.sign_count
         self.share = len(order) / len(described)
         """Of the examples, how many have times and a face. Without any, nothing else is set."""
         if not len(order):
@@ -112,7 +121,7 @@ class PlaceMatcher:
         """(spans, signs) The log of the squared distance; about 0 between examples of one sign."""
         motions = places.motion(spans) * self._resizing(np.array([places.guessed_scale]))
         vectors = _features(motions, spans[:, 1] - spans[:, 0])
-        return np.log(self._bank.to_signs(vectors @ self._metric) + np.float32(0.02))
+        return np.asarray(np.log(self._bank.to_signs(vectors @ self._metric) + 0.02))
 
     def _resizing(self, scales: Floats) -> Floats:
         ratios = scales / (self._usual_scale or np.inf)

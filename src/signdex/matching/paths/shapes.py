@@ -30,8 +30,9 @@ class ShapeMatcher:
 
     def __init__(self, examples: Examples) -> None:
         described, outlines = examples.described("shape-1", outline_of)
-        order = np.argsort(examples.signs[described], kind="stable")
-        self._signs, self._sign_count = examples.signs[described][order], examples.sign_count
+        outlines, signs = _with_loops_restarted(outlines, examples.signs[described])
+        order = np.argsort(signs, kind="stable")
+        self._signs, self._sign_count = signs[order], examples.sign_count
         self.hands = 2 if outlines[..., 1, :].any() else 1
         """How many hands any example uses."""
         self._series = _features(outlines[order, :, : self.hands])
@@ -102,7 +103,23 @@ def outline_of(segment: Segment) -> Floats:
     paths[:, segment.hands :] = 0
     paths = paths[thinned(paths, GRAIN * float(np.ptp(paths[:, 0], axis=0).max()))]
     arc = arc_lengths(paths)
-    return outlines_between(paths, arc, arc[None, [0, -1]])[0]
+    return np.asarray(outlines_between(paths, arc, arc[None, [0, -1]])[0])
+
+
+def _with_loops_restarted(outlines: Floats, signs: Ints) -> tuple[Floats, Ints]:
+    """Writers start a closed loop anywhere, so a few of each sign's are added with other starts."""
+    paths = outlines[:, :, 0]
+    gaps, sizes = np.hypot(*(paths[:, 0] - paths[:, -1]).T), np.ptp(paths, axis=1).max(axis=1)
+    closed = gaps < 0.25 * sizes
+    chosen = []
+    for sign in np.unique(signs[closed]):
+        if closed[signs == sign].mean() > 0.5:
+            own = np.flatnonzero(closed & (signs == sign))
+            chosen += own[:: len(own) // 6 + 1].tolist()
+    restarted = [np.roll(outlines[chosen], shift, axis=1) for shift in range(3, STEPS, 3)]
+    return np.concatenate([outlines, *restarted]), np.append(
+        signs, np.tile(signs[chosen], len(restarted))
+    )
 
 
 def _features(outlines: Floats) -> Floats:
@@ -120,7 +137,7 @@ def _features(outlines: Floats) -> Floats:
     return np.concatenate(parts, axis=-1, dtype=np.float32)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
 def warped_costs(queries: Floats, examples: Floats, chosen: Ints) -> Floats:
     """The mean squared distance after warping, from each query to each of its chosen examples."""
     steps, features = queries.shape[1:]

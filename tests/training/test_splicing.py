@@ -1,0 +1,48 @@
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+
+from signdex.matching.learned.layers import Layers
+from signdex.spotting.boundaries import SIGN, START, network
+from signdex.training.boundaries import fit, labelled_moments, sentences
+from signdex.training.hurrying import Citation
+from signdex.training.poses import joints_of, poses_of
+from tests.synthetic import sign_segment
+
+
+@pytest.fixture(scope="module")
+def signers():
+    return [[Citation.of(str(index), sign_segment(index)) for index in range(6)]]
+
+
+def spliced(signers, count, hurry=None):
+    return list(islice(sentences(signers, np.random.default_rng(0), hurry), count))
+
+
+def test_poses_keep_the_joints_and_blend_without_shrinking_the_hand():
+    one, other = (sign_segment(index).track.joints[25, 0] for index in (0, 1))
+    assert joints_of(poses_of(one)) == pytest.approx(one, abs=1e-2)
+    between = joints_of((poses_of(one) + poses_of(other)) / 2)
+    assert poses_of(between)[-20:] == pytest.approx(poses_of(one)[-20:], rel=0.1)
+
+
+def test_spliced_signs_lie_apart_and_are_quick_when_hurried(signers):
+    def durations(hurry):
+        made = spliced(signers, 5, hurry)
+        assert all(a.end < b.start for one in made for a, b in pairwise(one.spans))
+        assert all(one.spans[-1].end < one.track.times[-1] for one in made)
+        return np.median([span.end - span.start for one in made for span in one.spans])
+
+    assert 0.15 < durations(1) < 0.5 < durations(0)
+
+
+def test_a_model_fitted_with_pytorch_tells_the_states_apart_on_numpy(signers):
+    pytest.importorskip("torch")
+    rng = np.random.default_rng(0)
+    *material, unseen = spliced(signers, 12, 1)
+    weights = fit(material, 40, rng)
+    features, wanted = labelled_moments(unseen, rng)
+    given = network(Layers(weights), features[None].astype(np.float32))[0]
+    right = given[:, SIGN:START].argmax(axis=1) == wanted[:, SIGN:START].argmax(axis=1)
+    assert right.mean() > 0.65
