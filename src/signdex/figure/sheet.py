@@ -78,7 +78,7 @@ def _captioned(panels: Sequence[Panel]) -> Image.Image:
     width = min(len(panels), COLUMNS) * (SIDE + GAP) - GAP
     sheet = Image.new("RGB", (width, _corner(len(panels) - 1)[1] + SIDE + CAPTION), "white")
     canvas = ImageDraw.Draw(sheet)
-    large, small = load_font(19), _font(14)
+    large, small = load_font(19), load_font(14)
     for place, panel in enumerate(panels):
         left, top = _corner(place)
         canvas.rectangle((left, top, left + SIDE - 1, top + SIDE - 1), PALETTE[Colour.BACKGROUND])
