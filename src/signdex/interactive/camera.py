@@ -40,6 +40,8 @@ class Camera:
         self._picture: tuple[int, int] | None = None
         self._time = -math.inf
         self._recording_since: float | None = None
+        self._detector: SignDetector
+        self._hinter: Hinter
         self._restart()
 
     def push(self, time: float, jpeg: bytes, *, recording: bool = False) -> Glance | None:
@@ -77,8 +79,7 @@ class Camera:
 
     def _restart(self) -> None:
         self._tracker, self._footage = self._new_tracker(), Footage()
-        self._detector: SignDetector = SignDetector()
-        self._hinter: Hinter = Hinter()
+        self._detector, self._hinter = SignDetector(), Hinter()
 
     def _forget(self, before: float) -> None:
         self._tracker.forget(before)

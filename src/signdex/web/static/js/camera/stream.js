@@ -5,6 +5,8 @@ import { address, ApiError } from "../api.js";
 const MOST_PER_SECOND = 20;
 const LONGER_SIDE = 640;
 const MOST_UNANSWERED = 2;
+/** Milliseconds after a sign, while the hands are down anyway, that are left to the results. */
+const BREATHER = 200;
 
 /** Calls `onglance(answer)` for each tracked frame, and `onend(error?)` unless it was closed. */
 export function streamFrames(video, { onglance, onend }) {
@@ -41,6 +43,7 @@ export function streamFrames(video, { onglance, onend }) {
     const answer = JSON.parse(data);
     if (answer.error) refusal = new ApiError(answer);
     unanswered = unanswered.filter((time) => time > answer.time);
+    if (answer.query) due = performance.now() + BREATHER;
     if (answer.phase) onglance({ ...answer, picture: [canvas.width, canvas.height] });
   };
   socket.onclose = () => onend(refusal);

@@ -50,8 +50,9 @@ async function framesPlayer(query) {
   const frames = new Map();
   const load = async (index) => frames.set(index, await loadFrame(query, index, query.focus, FRAME_HEIGHT));
   await load(first);
-  // One at a time, which leaves the connections free for the results.
+  // Late and one at a time, so that the results come first.
   (async () => {
+    await new Promise((resolve) => setTimeout(resolve, 250));
     for (let index = first + step; index <= indexAt(1); index += step) await load(index);
   })().catch(() => {}); // the query has been replaced, or the banner tells of the lost server
   const canvas = h("canvas");
