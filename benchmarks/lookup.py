@@ -21,6 +21,8 @@ from benchmarks.options import chosen_matcher, parse_options
 from benchmarks.trials import GROUPS, MEASURES, benchmark_groups, fold, measures
 from signdex.matching.dtw import DtwMatcher
 
+FEWEST_PER_SIGNER = 30
+
 
 def main() -> None:
     options = parse_options(__doc__)
@@ -38,6 +40,11 @@ def main() -> None:
             for test in GROUPS
         }
         results |= folds | {"three folds": np.concatenate(list(folds.values()))}
+    else:
+        signers = np.array([query.row["signer"] for query in groups["B"]])
+        for signer, count in zip(*np.unique(signers, return_counts=True), strict=True):
+            if count >= FEWEST_PER_SIGNER:
+                results[f"signer {signer}"] = ranks[signers == signer]
     rows = [(name, len(ranks), *measures(ranks)) for name, ranks in results.items()]
     report(f"lookup_{options.method}", [options.method, "queries", *MEASURES], rows)
 
