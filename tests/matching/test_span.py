@@ -205,3 +205,26 @@ def test_any_track_gives_a_span_with_its_dominant_hand_or_a_message(seed):
             assert not find_bouts(track)
         else:
             assert track.during(found.span).seen[:, int(found.dominant == "left")].any()
+
+
+@pytest.mark.parametrize("seconds", [0.8, 0.9, 1.0, 1.2, 3])
+def test_a_sign_that_is_one_held_pose_keeps_its_hold(seconds):
+    place, beside, end = (-0.3, 0.4), (-0.7, 0.4), 0.95 + seconds
+    hold = [(0.8, beside), (0.95, place), (end, place), (end + 0.15, beside)]
+    track = moving([(0, LAP), (0.5, LAP), *hold, (end + 0.45, LAP), (end + 1, LAP)])
+    assert_span(find_segment(track).span, 0.8, end + 0.15)
+    assert len(find_bouts(track)) == 1
+
+
+def test_given_times_stop_where_the_recording_does():
+    track = moving(wave(0, (-0.3, 0.7)))
+    assert find_segment(track, start=0.2, end=1500).span == (0.2, 1)
+    assert find_segment(track, start=0.2, end=1.05).span == (0.2, 1.05)
+    assert find_segment(replace(track, times=track.times + 60), start=0).span == (60, 61)
+
+
+def test_a_bare_path_that_never_moves_is_refused():
+    still = [(0, (1, 1)), (1, (1, 1))]
+    with pytest.raises(InputError, match="never moves"):
+        find_segment(moving(still, nose=np.nan, face_size=np.nan))
+    assert find_segment(moving(still)).hands == 1

@@ -11,6 +11,7 @@ import numpy as np
 
 from signdex.arrays import Bools, Floats, Ints
 from signdex.errors import InputError
+from signdex.matching.anchor import has_face
 from signdex.matching.handedness import find_handedness
 from signdex.matching.rest import BRIEFEST_SIGN, WAIST, Posture, find_posture
 from signdex.matching.segment import Hands, Segment
@@ -32,9 +33,12 @@ LONGEST_TRAVEL = 0.7
 SHORTEST_SPAN = 0.35
 LONGEST_HOLD = 0.5
 HOLD_RADIUS = 0.07
+OVERHANG = 0.25
+"""How far a given time may lie beyond the tracked frames, which are fewer than the video's."""
 
 NO_HAND = "no hand was found; record the sign with the hands in view and in good light"
 GLIMPSE = "a hand was only glimpsed; record the whole sign with the hands in view"
+MOTIONLESS = "the hand never moves, and its shape and place are unknown; record the whole sign"
 AT_REST = "the hands never leave rest; record a sign, or give its start and end"
 
 
@@ -52,6 +56,8 @@ def find_segment(
     """
     if not track.seen.any():
         raise InputError(NO_HAND)
+    if _is_one_point(track):
+        raise InputError(MOTIONLESS)
     allowed = _allowed_frames(track, start, end)
     posture = find_posture(track)
     up = posture.raised & allowed[:, None]
@@ -70,7 +76,7 @@ def find_segment(
             start = found.start if end is None or found.start < end else track.times[main[0]]
         if end is None:
             end = found.end if found.end > start else track.times[main[-1]]
-    span = Span(float(start), float(end))
+    span = _recorded_part(track, Span(float(start), float(end)))
 
     inside = _within(track, span)
     up &= inside[:, None]
@@ -118,6 +124,21 @@ def _allowed_frames(track: Track, start: float | None, end: float | None) -> Boo
     return allowed
 
 
+def _is_one_point(track: Track) -> bool:
+    if track.has_joints or track.outlines is not None or has_face(track):
+        return False
+    return not (np.fmax.reduce(track.centres) > np.fmin.reduce(track.centres)).any()
+
+
+def _recorded_part(track: Track, span: Span) -> Span:
+    """A span that ran on past the recording would be matched as one long hold."""
+    first, last = track.whole
+    return Span(
+        first if span.start < first - OVERHANG else span.start,
+        last if span.end > last + OVERHANG else span.end,
+    )
+
+
 def _within(track: Track, span: Span) -> Bools:
     return np.isin(track.times, track.during(span).times, assume_unique=True)
 
@@ -152,10 +173,11 @@ def _trimmed(track: Track, posture: Posture, bout: Ints) -> Span:
         if times[last] - times[first] > 2 * LONGEST_HOLD:
             kept = bout[first : last + 1]
             poses = _poses(track, posture, kept)
-            last -= _hold(-track.times[kept[::-1]], poses[::-1])
-            first += _hold(track.times[kept], poses)
-    if first > last:
-        first, last = last, first
+            early = first + _hold(track.times[kept], poses)
+            late = last - _hold(-track.times[kept[::-1]], poses[::-1])
+            # Otherwise both waits are one held pose, and that pose is the sign.
+            if times[late] - times[early] >= SHORTEST_SPAN:
+                first, last = early, late
     return Span(float(times[first]), float(times[last]))
 
 
