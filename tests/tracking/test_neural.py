@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from signdex.errors import InputError
+from signdex.errors import InputError, SigndexError
 from signdex.track import LEFT, RIGHT
 from signdex.tracking import (
     TrackingOptions,
@@ -12,10 +12,12 @@ from signdex.tracking import (
     track_video,
     tracked_frames,
 )
+from signdex.tracking.neural import people
 from signdex.tracking.neural.crops import Crop
+from signdex.tracking.tracker import SECOND_SIGNER
 from signdex.video import Frame
 from tests.tracking.scenes import Figure, Scene, waving
-from tests.videos import write_video
+from tests.videos import images_of, write_video
 
 BLUE = (40, 40, 200)
 
@@ -98,6 +100,41 @@ def test_a_larger_bystander_is_passed_over_without_a_warning(monkeypatch):
     assert track.warnings == ()
 
 
+def holding(time):
+    """A right hand that rises in a blur, holds one pose, and drops in a blur."""
+    return None if 0.2 < time < 0.5 or 1.5 < time < 1.8 else (
+        -0.3,
+        0.2 if 0.5 <= time <= 1.5 else 3,
+    ), None
+
+
+def test_a_held_sign_counts_as_signing_beside_a_larger_bystander(monkeypatch):
+    scene = Scene(lambda t: [Figure(120, holding(t)), Figure(330, size=50, shirt=BLUE)])
+    assert np.nanmax(with_hindsight(scene, monkeypatch).nose[:, 0]) == 120
+
+
+def test_a_held_sign_beside_someone_who_gestures_is_never_dropped_in_silence(monkeypatch):
+    def figures(time):
+        return [Figure(330, holding(time), size=44), Figure(120, waving(time), shirt=BLUE)]
+
+    returned, cut_short = (with_hindsight(Scene(figures, end), monkeypatch) for end in (3, 1.5))
+    assert np.nanmin(returned.nose[:, 0]) == 330
+    assert returned.warnings == cut_short.warnings == (SECOND_SIGNER,)
+
+
+def test_hands_without_a_face_draw_a_warning(monkeypatch):
+    scene = Scene(lambda time: [Figure(200, waving(time))], 0.5)
+    monkeypatch.setattr(scene, "faces", lambda frame, crop: [])
+    track = scene.track()
+    assert track.seen.any()
+    assert ["No face" in warning for warning in track.warnings] == [True]
+
+
+def test_a_misspelt_person_is_not_taken_for_the_left_one():
+    with pytest.raises(SigndexError, match="'Right'"):
+        TrackingOptions(person="Right")
+
+
 def test_a_lost_signer_is_waited_for_while_another_signs_next_to_them():
     def leaving(time):
         signer = [] if 0.5 < time < 4 else [Figure(300, waving(time), size=44)]
@@ -138,7 +175,9 @@ def test_a_live_tracker_can_forget():
 
 
 def test_a_video_with_no_person_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "make_tracker", Scene(lambda time: []).tracker)
+    scene = Scene(lambda time: [])
+    monkeypatch.setattr(running, "make_tracker", scene.tracker)
+    monkeypatch.setattr(people, "Networks", lambda: scene)
     with pytest.raises(InputError, match=r"a\.mp4: no person"):
         track_video(write_video(tmp_path / "a.mp4"))
 
@@ -180,3 +219,11 @@ def test_real_signer_dim_mirrored_or_small_in_a_screen_recording(data):
     ((left, top, right, bottom),) = find_people(Frame(0, on_screen(frames[0].image)))
     assert 1640 < left < right < 1880
     assert 780 < top < bottom < 1060
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_real_signer_turned_without_metadata_is_refused(data, tmp_path, quarters):
+    images = images_of(data / "wlasl/videos/chat.mp4", span=(0.2, 0.4))
+    video = write_video(tmp_path / "a.mp4", [np.rot90(image, quarters) for image in images])
+    with pytest.raises(InputError, match="sideways or upside down"):
+        track_video(video)

@@ -10,8 +10,8 @@ import numpy as np
 from signdex.errors import InputError, SigndexError
 from signdex.track import Span, Track
 from signdex.tracking.options import DEFAULTS, TrackingOptions
-from signdex.tracking.tracker import Box, Tracker
-from signdex.video import Frame, read_frames
+from signdex.tracking.tracker import SECOND_SIGNER, Box, Tracker
+from signdex.video import Frame, frames_at, read_frames
 
 TRACKERS = {
     "neural": ("signdex.tracking.neural.tracker", "NeuralTracker"),
@@ -20,6 +20,8 @@ TRACKERS = {
 RATE = 15
 """Frames a second that a look-up needs."""
 MAX_SIDE = 1920
+FIDGETING = 0.3
+"""So little signing that it does not tell two people apart."""
 
 
 def make_tracker(options: TrackingOptions = DEFAULTS) -> Tracker:
@@ -50,8 +52,11 @@ def track_frames(
     first = _run(frames(), options)
     for person in first.second_thoughts():
         again = _run(frames(), replace(options, person=person))
-        if again.saw_signing() or options.person is not None:
+        if options.person is not None:
             return again.track()
+        if again.signing() > first.signing() + FIDGETING:
+            track, both = again.track(), first.signing() > 2 * FIDGETING
+            return replace(track, warnings=(*track.warnings, *[SECOND_SIGNER] * both))
     return first.track()
 
 
@@ -61,7 +66,12 @@ def track_video(
     """The Track of one signer in a video, or in `span` of it. Times stay those of the video."""
     warnings: set[str] = set()
     track = track_frames(lambda: tracked_frames(path, options, span, warnings.add), options)
-    if not track.seen.any() and not np.isfinite(track.nose).any():
+    faceless = not np.isfinite(track.nose).any()
+    if faceless and options.tracker == "neural" and _is_turned(path, track):
+        raise InputError(
+            f"{path}: the signer is sideways or upside down. Rotate the video, and try again."
+        )
+    if faceless and not track.seen.any():
         where = "at the chosen point" if isinstance(options.person, tuple) else "in the video"
         raise InputError(
             f"{path}: no person was found {where}. Use a video that shows the signer's face and "
@@ -75,6 +85,13 @@ def find_people(frame: Frame) -> list[Box]:
     from signdex.tracking.neural.people import boxes_of_people
 
     return boxes_of_people(frame)
+
+
+def _is_turned(path: str | Path, track: Track) -> bool:
+    """Hands are found any way up, and would be matched as if the video were upright."""
+    from signdex.tracking.neural.people import shows_turned_person
+
+    return shows_turned_person(frames_at(path, track.whole, max_side=MAX_SIDE))
 
 
 def _run(frames: Iterable[Frame], options: TrackingOptions) -> Tracker:

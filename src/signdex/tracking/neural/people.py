@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -22,6 +23,8 @@ NEWCOMER_AFTER = 2.0
 """Seconds without the signer before a stranger elsewhere in the picture may take over."""
 REMEMBERED = 12
 """How many other people are kept in mind."""
+SIGNING = 1.5
+"""How far someone's raised hands travel before they surely sign."""
 ALIKE = 0.45
 """The share of their colours in which two views of one person can differ."""
 
@@ -44,15 +47,18 @@ class Someone:
 
     @property
     def signs(self) -> bool:
-        return self.movement > 1.5
+        return self.movement > SIGNING
 
     def note_hands(self, hands: Iterable[tuple[int, Floats]]) -> None:
-        before, body = self._hands, self.body
-        self._hands = {side: (point - body.nose) / body.size for side, point in hands}
-        for side, place in self._hands.items():
-            if is_raised(body, body.nose + place * body.size):
+        """A quick rise or return is often a blur, so it counts from where the hand last was."""
+        body = self.body
+        for side, point in hands:
+            place, before = (point - body.nose) / body.size, self._hands.get(side)
+            self._hands[side] = place
+            ends = [place] if before is None else [place, before]
+            if any(is_raised(body, body.nose + end * body.size) for end in ends):
                 # A hand that comes into view raised has travelled there, and jitter has not.
-                step = distance(place, before[side]) if side in before else 0.6
+                step = 0.6 if before is None else distance(place, before)
                 self.movement += min(step, 1.0) if step > 0.12 else 0.0
 
     def is_at(self, body: Body, reach: float) -> bool:
@@ -205,6 +211,16 @@ def boxes_of_people(frame: Frame) -> list[Box]:
     bodies = _find_bodies(Networks(), frame, [Crop.whole(frame), *_close_views(frame)])
     corners = [np.tile(body.nose, 2) + body.size * np.array([-1, -0.7, 1, 2]) for body in bodies]
     return sorted(tuple(box.clip(0, frame.picture * 2).tolist()) for box in corners)
+
+
+def shows_turned_person(frames: Sequence[Frame]) -> bool:
+    """Whether one quarter or half turn of the picture shows someone upright in all `frames`."""
+
+    def shows_person(frame: Frame, quarters: int) -> bool:
+        turned = replace(frame, image=np.ascontiguousarray(np.rot90(frame.image, quarters)))
+        return bool(_find_bodies(Networks(), turned, [Crop.whole(turned)]))
+
+    return any(all(shows_person(frame, quarters) for frame in frames) for quarters in (1, 3, 2))
 
 
 def _close_views(frame: Frame) -> list[Crop]:

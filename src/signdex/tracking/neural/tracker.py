@@ -20,7 +20,7 @@ from signdex.tracking.neural.hands import (
     same_hand,
 )
 from signdex.tracking.neural.networks import Body, Networks, Sighting
-from signdex.tracking.neural.people import People, is_raised
+from signdex.tracking.neural.people import SIGNING, People, is_raised
 from signdex.tracking.options import Person, TrackingOptions
 from signdex.tracking.tracker import SECOND_SIGNER, Box, Hand, Observation, Tracker
 from signdex.video import Frame
@@ -34,6 +34,10 @@ STILL, RESTING, STIRRING = 0.004, 0.05, 0.03
 above which a missing hand is looked for."""
 REACH = 4.5
 """How many face sizes a hand can be from the nose."""
+NO_FACE = (
+    "No face was found, so the hands' place on the body is a guess. "
+    "Film the head and shoulders too."
+)
 
 
 class NeuralTracker(Tracker):
@@ -89,10 +93,10 @@ class NeuralTracker(Tracker):
     def warnings(self) -> tuple[str, ...]:
         if self.options.person is None and any(other.signs for other in self._people.others):
             return (SECOND_SIGNER,)
-        return ()
+        return () if self._people.signer else (NO_FACE,)
 
-    def saw_signing(self) -> bool:
-        return self._people.signer is not None and self._people.signer.signs
+    def signing(self) -> float:
+        return self._people.signer.movement / SIGNING if self._people.signer else 0.0
 
     def second_thoughts(self) -> list[Person]:
         return self._people.second_thoughts(self._frame) if self._frame else []
