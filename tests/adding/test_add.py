@@ -179,3 +179,23 @@ def test_real_videos_are_added_and_found(data, tmp_path, add, store):
     assert not add(videos).failures
     result = signdex.search(videos[1], store, method="dtw")
     assert (result.matches[0].gloss, result.warnings) == ("water", ())
+
+
+def test_adding_a_folder_again_does_not_undo_a_rename(tmp_path, add, store):
+    folder = save_sign(tmp_path / "signs/bok.pose", 0).parent
+    add(folder)
+    opened = Dictionary.open(store)
+    opened.rename(opened.named("bok").id, "book")
+    shutil.copy(folder / "bok.pose", folder / "novel.pose")
+    assert add(folder).held == 1
+    assert labels(store) == {"book": 1, "novel": 1}
+
+
+def test_a_missing_file_and_an_end_past_the_recording_name_their_rows(tmp_path, add):
+    save_sign(tmp_path / "a.pose", 0)
+    rows = [("a.pose", "book", 0, 1500), ("gone.pose", "help", "", "")]
+    events = []
+    add(save_list(tmp_path / "list.csv", "file,gloss,start,end", *rows), listener=events.append)
+    told = {event.kind: event.text for event in events}
+    assert told["warning"].endswith("Times are seconds. (row 2)")
+    assert told["failed"].endswith("(row 3)")

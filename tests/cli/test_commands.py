@@ -82,7 +82,7 @@ def test_a_keepers_round():
     assert lines(run("info -d new --json")) == [
         {"name": "new", "language": "BSL", "credit": None, "signs": 1, "examples": 1}
     ]
-    assert run("add query.pose -d new --dry-run").stdout.startswith("added        query: query")
+    assert run("add query.pose -d other --dry-run").stdout.startswith("added        query: query")
     assert run("remove water -d new").stdout == "Removed 1 example and 1 sign.\n"
 
 
@@ -175,3 +175,29 @@ def test_check_names_the_examples(store):
     assert run("check -d d").stdout.endswith("Worth a look: 1 of 5 examples.\n")
     (finding,) = lines(run("check -d d --json"))
     assert (finding["example"], finding["gloss"], finding["kind"]) == (5, "novel", "two glosses")
+
+
+def test_a_pattern_that_no_shell_expanded_is_expanded(tmp_path):
+    for index, name in enumerate(["b.pose", "a.pose", ".hidden.pose"]):
+        save_sign(tmp_path / "take[1]" / name, index)
+    found = lines(run("search take[1]/*.pose *.none -d d --json"))
+    assert [line["query"] for line in found] == ["take[1]/a.pose", "take[1]/b.pose", "*.none"]
+    assert run("add take[1]/*.pose -d new --jobs 1").exit_code == 0
+    assert labels("new") == {"a": 1, "b": 1}
+    assert run("track take[1]/?.pose -o out --jobs 1").stdout.count(".pose") == 2
+
+
+def test_times_are_typed_as_in_a_list():
+    (found,) = lines(run("search query.pose -d d --start 0,750 --end 0:01.25 --json"))
+    assert (found["start"], found["end"]) == (0.75, 1.25)
+    assert run("search query.pose -d d --start soon").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("d", "a folder"), ("list.csv", "a list"), ("a.XLS", "as .xlsx"), ("a.jpg", "a picture")],
+)
+def test_a_query_of_another_kind_is_told_what_it_is(tmp_path, name, cause):
+    for file in ("list.csv", "a.XLS", "a.jpg"):
+        save_list(tmp_path / file, "file,gloss", ("query.pose", "water"))
+    assert cause in run(f"search {name} -d d").stderr

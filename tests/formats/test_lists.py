@@ -107,7 +107,9 @@ def test_a_bad_row_is_named_and_spoils_no_other(read, tmp_path, row, cause):
         ("file,gloss,Gloss\na.mp4,a,b\n", "two columns"),
         ("file,gloss,start (ms)\na.mp4,a,1500\n", "in seconds"),
         ('file,gloss,remark\na.mp4,a,"wide\nb.mp4,b,\n', "unclosed quote"),
-        ("file,gloss\na.mp4,caf\xe9\n".encode("cp1252"), "CSV UTF-8"),
+        ("file,gloss\na.mp4,caf\xe9\n".encode("cp1252"), "line 2 is not UTF-8.*CSV UTF-8"),
+        (CLEAN.encode("utf-16-le"), "CSV UTF-8"),
+        (CLEAN.encode("utf-16-be"), "CSV UTF-8"),
         (CLEAN.encode("utf-16"), "CSV UTF-8"),
     ],
 )
@@ -147,3 +149,16 @@ def test_any_gloss_stays_as_typed(tmp_path_factory, gloss, delimiter):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=delimiter).writerows([["gloss", "file"], [gloss, "a.mp4"]])
     assert read_list(path)[0].glosses == ((gloss,) if gloss else ())
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("VIDEOS\\Book.mp4", "videos/book.MP4"), ("videos/book", "videos/book.MP4"),
+     ("videos/big", None), ("videos/Help.mp4", None), ("videos/book.mov", None), ("x" * 300, None)],
+)  # fmt: skip
+def test_a_name_typed_on_windows_finds_the_only_file_that_it_can_mean(read, tmp_path, typed, found):
+    (tmp_path / "videos").mkdir()
+    for name in ("book.MP4", "big.mp4", "big.pose", "help.mp4"):
+        (tmp_path / "videos" / name).touch()
+    entry, _ = read(f"file,gloss\n{typed},a\nvideos/help.mp4,b\n")
+    assert entry.file == tmp_path / (found or typed)

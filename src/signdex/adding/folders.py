@@ -38,7 +38,7 @@ def read_folder(folder: Path, report: AddReport) -> Source:
                     report.tell("warning", f"{file}: passed over. To use it as a list, name it.")
                 else:
                     filing = Filing(gloss, origin=source.origin, source=name)
-                    source.wanted.append(Wanted(file, filing.tidied()))
+                    source.wanted.append(Wanted(file, filing.tidied(), is_named=True))
         except (InputError, OSError) as error:
             source.doubtful.add(tidy(child.name))
             report.tell("failed", explain(error, child))

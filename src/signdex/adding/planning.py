@@ -73,8 +73,11 @@ def plan_adding(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
     plan = Plan()
     rows = _distinct(sources, plan)
     known = {(facts.content, facts.name) for facts in map(_facts, held)}
+    files = {(_facts(h).content, h.example.filing.origin, h.example.filing.source) for h in held}
     for wanted, facts in rows.items():
-        if (facts.content, facts.name) in known:
+        # A file that was added under this very name is held, even if its sign was renamed since.
+        file = (facts.content, wanted.filing.origin, wanted.filing.source)
+        if (facts.content, facts.name) in known or (wanted.is_named and file in files):
             plan.held += 1
         elif wanted.digest:
             plan.new[wanted] = None

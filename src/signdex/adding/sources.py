@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from signdex.adding import listings
@@ -41,12 +42,15 @@ def read_sources(paths: Iterable[Path], choices: Choices, report: AddReport) -> 
         except (InputError, OSError) as error:
             report.tell("failed", explain(error, path))
     _tell_unmatched(exports, report)
-    files = dict.fromkeys(one.path for source in sources for one in source.wanted if one.path)
+    files: dict[Path, Wanted] = {}
+    for one in chain.from_iterable(source.wanted for source in sources):
+        if one.path:
+            files.setdefault(one.path, one)
     digests: dict[Path | None, str | None] = {None: None}
     for outcome in run_jobs(content_digest, list(files), 1, label="Reading"):
         digests[outcome.input] = outcome.value
         if outcome.error:
-            report.tell("failed", explain(outcome.error, outcome.input))
+            report.tell("failed", files[outcome.input].explain(outcome.error))
     for source in sources:
         source.wanted = [
             replace(one, digest=digests[one.path], person=one.person or choices.person)
@@ -62,7 +66,8 @@ def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
         return read_folder(path, report)
     if is_list(path):
         return listings.list_source(path, choices.videos, report)
-    return Source(path.name, wanted=[Wanted(path, Filing(path.stem, source=path.name).tidied())])
+    filing = Filing(path.stem, source=path.name).tidied()
+    return Source(path.name, wanted=[Wanted(path, filing, is_named=True)])
 
 
 def _tell_unmatched(exports: Sequence[tuple[Path, Export]], report: AddReport) -> None:

@@ -158,6 +158,9 @@ class Adder:
             for wanted in self._wanted[_filmed(job)][part]:
                 if isinstance(cut, Cut):
                     good.append((wanted, cut))
+                    if (end := cut.segment.span.end) < (wanted.filing.given_end or 0):
+                        short = f"it stops at {end:.2f}, before the given end. Times are seconds."
+                        report.tell("warning", wanted.explain(short))
                 else:
                     report.tell("failed", wanted.explain(_cause(cut, job)))
         if good:

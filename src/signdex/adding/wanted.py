@@ -25,6 +25,8 @@ class Wanted:
     """Of the file's content. None if that could not be read."""
     is_entry: bool = False
     """It stands for its whole sign, which is private if it is."""
+    is_named: bool = False
+    """Its gloss was read from the file's name."""
 
     def explain(self, error: BaseException | str) -> str:
         return explain(error, self.path) + (f" (row {self.row})" if self.row else "")

@@ -1,13 +1,18 @@
 """Options that several commands share. Each is a decorator, named as the parameter it gives."""
 
-from collections.abc import Iterator
+import glob
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
 from signdex.cli.output import printable
 from signdex.errors import SigndexError
+from signdex.formats.numbers import parse_seconds
 from signdex.methods import DEFAULT_METHOD, METHODS
 
 INPUT = click.Path(readable=False)
@@ -45,6 +50,32 @@ examples = click.option(
 )  # fmt: skip
 signer = click.option("--signer", metavar="NAME", help="Every example of this signer.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
+
+
+def inputs(name: str, metavar: str, *, required: bool = True) -> Callable[[Any], Any]:
+    """Any number of files. A pattern that no shell has expanded, as on Windows, is expanded."""
+    return click.argument(
+        name, nargs=-1, required=required, type=INPUT, metavar=metavar,
+        callback=lambda _context, _parameter, given: tuple(chain(*map(_expanded, given))),
+    )  # fmt: skip
+
+
+def _expanded(name: str) -> list[str]:
+    if os.path.lexists(name):
+        return [name]
+    # Brackets are common in the names of files, and Windows gives them no meaning.
+    pattern = os.path.expanduser(name).replace("[", "[[]")  # noqa: PTH111
+    return sorted(glob.glob(pattern)) or [name]  # noqa: PTH207
+
+
+def seconds(flag: str, help_text: str) -> Callable[[Any], Any]:
+    """A time, typed as in a list: 1.5, 1,5 or 0:01.5."""
+
+    def parse(_context: object, _parameter: object, text: str | None) -> float | None:
+        with checking_usage():
+            return None if text is None else parse_seconds(text, "," if "," in text else ".")
+
+    return click.option(flag, metavar="S", callback=parse, help=help_text)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Literal
 from signdex.errors import InputError
 from signdex.formats.paths import is_hand_path
 from signdex.formats.reading import find_spelling
+from signdex.formats.spelling import respelled
 from signdex.formats.table import TABLE_SUFFIXES, Layout, Row, Table, read_table
 
 LAYOUT = Layout(
@@ -64,8 +65,8 @@ def read_list(path: Path) -> list[Entry]:
     if not table.rows:
         raise InputError(f"{path}: the list has no rows. Add one for each recording.")
     entries = []
-    for row in table.rows:
-        file = _find_file(path, row.cells.get("file", ""))
+    files = respelled([_find_file(path, row.cells.get("file", "")) for row in table.rows])
+    for row, file in zip(table.rows, files, strict=True):
         try:
             entries.append(make_entry(table, row, file))
         except InputError as error:

@@ -19,6 +19,10 @@ HEADER_WITHIN = 50
 """The header is among this many rows from the top."""
 
 _LAST_LINE = "\ud800"  # No decoded text holds this.
+_NOT_UTF8 = (
+    "is not UTF-8 text, so the file has another encoding, such as Windows-1252 or UTF-16. "
+    'Save it as "CSV UTF-8" or as .xlsx.'
+)
 _UNIT = re.compile(r"\s*[(\[]\s*(.*?)\s*[)\]]$")
 _OUR_UNITS = {"s", "sec", "secs", "second", "seconds", "px", "pixels"}
 
@@ -93,6 +97,8 @@ def has_header(path: Path, layout: Layout) -> bool:
 def read_table(path: Path, layout: Layout) -> Table:
     """The rows below the header, without empty rows, comments and repeats of the header."""
     header, body, usual_mark = _locate(path, layout)
+    if "\0" in "".join(header):
+        raise InputError(f"{path}: the header {_NOT_UTF8}")
     while not header[-1].strip():
         header = header[:-1]
     columns = _checked_columns(path, layout, header)
@@ -142,12 +148,7 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
 
         readings = read_sheets(path, content, SIZE_LIMIT)
     else:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError(
-                f'{path}: this is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.'
-            ) from error
+        text = _decoded(path, content)
         readings = {delimiter: _split(path, text, delimiter) for delimiter in ",;\t|"}
 
     found = {}
@@ -164,6 +165,14 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
     if len(found) > 1:
         raise InputError(f"{path}: the sheets {', '.join(found)} all fit. Hide all but one.")
     return next(iter(found.values()))
+
+
+def _decoded(path: Path, content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        raise InputError(f"{path}: line {line} {_NOT_UTF8}") from error
 
 
 def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:

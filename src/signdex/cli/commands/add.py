@@ -19,7 +19,7 @@ MOST_UNMATCHED = 50
 
 
 @click.command("add")
-@click.argument("sources", nargs=-1, type=options.INPUT, metavar="SOURCE...")
+@options.inputs("sources", "SOURCE...", required=False)
 @options.own_dictionary
 @click.option(
     "--videos", type=options.FOLDER, metavar="DIR",

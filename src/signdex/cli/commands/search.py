@@ -19,7 +19,7 @@ MOST_WORDS = 5
 
 
 @click.command("search")
-@click.argument("queries", nargs=-1, required=True, type=options.INPUT, metavar="QUERY...")
+@options.inputs("queries", "QUERY...")
 @options.dictionary
 @click.option(
     "--top", type=click.IntRange(min=1), default=10, metavar="N",
@@ -28,8 +28,8 @@ MOST_WORDS = 5
 @options.method
 @options.tracker
 @options.person
-@click.option("--start", type=float, metavar="S", help="The second at which the sign starts.")
-@click.option("--end", type=float, metavar="S", help="The second at which it ends.")
+@options.seconds("--start", "The second at which the sign starts.")
+@options.seconds("--end", "The second at which it ends.")
 @click.option("--hands", type=click.Choice([1, 2]), help="How many hands make the sign.")
 @click.option("--dominant", type=click.Choice(["left", "right"]), help="The signer's main hand.")
 @click.option(

@@ -6,13 +6,10 @@ from typing import Any
 import click
 
 from signdex.cli import options, output
-from signdex.errors import SigndexError
 
 
 @click.command("track")
-@click.argument(
-    "videos", nargs=-1, required=True, type=click.Path(readable=False), metavar="VIDEO..."
-)
+@options.inputs("videos", "VIDEO...")
 @click.option(
     "-o", "--output", "destination", type=click.Path(path_type=Path), required=True,
     metavar="FILE_OR_FOLDER", help="A .pose file, or a folder to hold <stem>.pose for each video.",
@@ -26,10 +23,8 @@ def command(videos: tuple[str, ...], destination: Path, jobs: int | None, **trac
     from signdex.pose_export import export_poses, pose_targets
     from signdex.tracking import TrackingOptions
 
-    try:
+    with options.checking_usage():
         targets = pose_targets(videos, destination)
-    except SigndexError as error:
-        raise click.UsageError(output.printable(str(error))) from error
     with output.Failures() as failures:
         for exported in export_poses(targets, TrackingOptions(**tracking), jobs):
             if exported.error:
