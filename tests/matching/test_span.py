@@ -228,3 +228,10 @@ def test_a_bare_path_that_never_moves_is_refused():
     with pytest.raises(InputError, match="never moves"):
         find_segment(moving(still, nose=np.nan, face_size=np.nan))
     assert find_segment(moving(still)).hands == 1
+
+
+def test_a_hand_that_has_just_come_into_view_is_not_resting_there():
+    low, high = (0, 2.05), (0, 1.2)
+    sign = [(0.13, (0, 2.4)), (0.2, low), (0.5, low), (0.8, high), (1.3, high), (1.6, LAP)]
+    track = moving([(0, GONE), (0.1, GONE), *sign, (1.65, GONE), (2, GONE)])
+    assert find_segment(track).span.start < 0.5

@@ -81,11 +81,13 @@ def _rest_lines(times: Floats, depths: Floats) -> Floats:
 def _floors(depths: Floats) -> Floats:
     """(side,) Where each hand stays in these frames; infinite if it rests out of view.
 
-    A low hand that is still rising or falling has its resting place somewhere farther down.
+    A low hand that is still rising or falling, or has only just come into view, has its resting
+    place somewhere farther down.
     """
     top, bottom = np.fmin.reduce(depths), np.fmax.reduce(depths)
     passing = (bottom > CHEST) & (bottom - top > LIFT / 2)
-    return np.where(passing | np.isnan(bottom), np.inf, bottom)
+    glimpsed = np.isfinite(depths).mean(axis=0) < 0.5
+    return np.where(passing | glimpsed, np.inf, bottom)
 
 
 def _rises_from_rest(times: Floats, places: Floats) -> bool:
