@@ -201,3 +201,10 @@ def test_a_query_of_another_kind_is_told_what_it_is(tmp_path, name, cause):
     for file in ("list.csv", "a.XLS", "a.jpg"):
         save_list(tmp_path / file, "file,gloss", ("query.pose", "water"))
     assert cause in run(f"search {name} -d d").stderr
+
+
+def test_renaming_says_which_list_still_has_the_old_gloss(tmp_path):
+    save_list(tmp_path / "list.csv", "file,gloss", ("query.pose", "watter"))
+    run("add list.csv -d new")
+    assert "list.csv" in run("rename watter water -d new").stderr
+    assert run("rename book novel -d d").stderr == ""

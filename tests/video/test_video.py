@@ -1,3 +1,4 @@
+import os
 import struct
 from fractions import Fraction
 
@@ -212,3 +213,10 @@ def test_a_clip_is_upright_even_sized_silent_and_bare(tmp_path):
     with av.open(str(target)) as clip:
         assert [stream.codec_context.name for stream in clip.streams] == ["h264"]
         assert set(clip.metadata) <= {"major_brand", "minor_version", "compatible_brands"}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_and_not_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "a.mp4")
+    with pytest.raises(InputError, match="not a file"):
+        images_of(tmp_path / "a.mp4")

@@ -37,6 +37,9 @@ _TOO_LONG = f"the video is longer than the limit of {MAX_HOURS} hours. Cut it in
 def open_video(path: str | Path, max_side: int | None) -> Iterator[Video]:
     with ExitStack() as stack:
         try:
+            # A video is read more than once, and opening a pipe would wait for its writer.
+            if Path(path).exists() and not Path(path).is_file():
+                raise InputError(f"{path}: this is not a file. Save the video as one first.")
             # FFmpeg would read a name such as `a:b.mp4` as an address, so it gets the open file.
             file = stack.enter_context(Path(path).open("rb"))
             file.seek(0)  # on macOS, /dev/fd/N shares its position with the descriptor
