@@ -162,3 +162,13 @@ def test_a_name_typed_on_windows_finds_the_only_file_that_it_can_mean(read, tmp_
         (tmp_path / "videos" / name).touch()
     entry, _ = read(f"file,gloss\n{typed},a\nvideos/help.mp4,b\n")
     assert entry.file == tmp_path / (found or typed)
+
+
+def test_a_formula_without_a_saved_value_is_not_taken_for_an_empty_cell(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("file", "gloss", "start"), ("a.mp4", "=1+1"), ("b.mp4", "b", "=1/2")]:
+        book.active.append(row)
+    book.save(tmp_path / "signs.xlsx")
+    text, timed = read_list(tmp_path / "signs.xlsx")
+    assert text.gloss == "=1+1"
+    assert 'row 3: start "=1/2" is not a number' in timed.problem

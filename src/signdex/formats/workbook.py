@@ -21,9 +21,12 @@ def read_sheets(path: Path, content: bytes, limit: int) -> dict[str, list[list[s
             if sum(part.file_size for part in archive.infolist()) > limit:
                 raise too_large(path, limit)
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return {sheet.title: _rows(sheet, path, limit) for sheet in visible}
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=only)
+                for only in (True, False)
+            )
+            visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            return {one.title: _rows(one, formulas[one.title], path, limit) for one in visible}
     except InputError:
         raise
     except Exception as error:  # What zip and XML parsers raise on a damaged file has no one base.
@@ -33,19 +36,23 @@ def read_sheets(path: Path, content: bytes, limit: int) -> dict[str, list[list[s
         ) from error
 
 
-def _rows(sheet: Any, path: Path, limit: int) -> list[list[str]]:
-    sheet.reset_dimensions()  # Some programs declare a wrong size.
+def _rows(values: Any, formulas: Any, path: Path, limit: int) -> list[list[str]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # Some programs declare a wrong size.
     rows = []
     cells = 0
-    for row in sheet.iter_rows():
+    for row, typed in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
         cells += len(row) + 1
         if cells > limit // 10:  # Gaps take no room in the file, but they do in memory.
             raise too_large(path, limit)
-        rows.append(["" if cell.value is None else _shown(cell) for cell in row])
+        rows.append(list(map(_shown, row, typed)))
     return rows
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, typed: object) -> str:
+    if cell.value is None:
+        # A script saves a formula without its value. One that gave "" has the type of text.
+        return typed if isinstance(typed, str) and cell.data_type == "n" else ""
     value, style = cell.value, cell.number_format.lower()
     if isinstance(value, bool):
         return str(value).upper()
