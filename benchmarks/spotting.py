@@ -2,7 +2,8 @@
 
 Numerals: `digits/strings.csv` against `digits/isolated.csv`, and the simulated videos of
 `benchmarks.numerals` against other writers. Boston: `test.csv` against the spans of `train.csv`;
-the fixed interval is the best of several on `train.csv`. ASLearn: scored without order.
+the fixed interval is the best of several on `train.csv`, which is also read in ten folds.
+ASLearn: scored without order.
 Spliced: simulated sentences at natural speed by WLASL's group B, against 300 signs that they
 lack; give `--encoder`, since the shipped one has seen group B.
 """
@@ -44,6 +45,13 @@ def tests() -> Iterator[tuple[str, Test]]:
     yield "Boston", Test.of(boston("test"), signs_in(boston("train")))
 
 
+def folds() -> Iterator[Test]:
+    passages = boston("train")
+    for fold in range(10):
+        others = (one for index, one in enumerate(passages) if index % 10 != fold)
+        yield Test.of(passages[fold::10], signs_in(others))
+
+
 def row(name: str, counts: Tally) -> list[str]:
     measures = counts.measures()
     if not counts.signs:
@@ -68,6 +76,7 @@ def main() -> None:
 
     rows = [row(name, run(test)) for name, test in tests()]
     rows.append(cut_blindly(boston("test"), boston("train")))
+    rows.append(row("Boston's training sentences (development)", sum(map(run, folds()), Tally())))
     if options.encoder:
         test = spliced("B", 100, 300, known=0)
         counts = run(test, load_encoder(options.encoder))

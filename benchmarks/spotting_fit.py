@@ -19,19 +19,21 @@ from signdex.matching.learned import LearnedMatcher, load_encoder
 from signdex.spotting.by_embedding import CONSTANTS, Constants, EmbeddingSpotter, read_signs
 from signdex.spotting.spotter import CANDIDATES
 
-START = Constants(inside=3, whole=0.5, match=2, per_sign=2, leniency=0)
+START = Constants(inside=4.5, whole=0.1, match=3, per_sign=2, leniency=0.5)
 STEPS = Constants(inside=1, whole=0.4, match=1, per_sign=1, leniency=1)
+LEAST_GAIN = 0.03
+"""A smaller gain is one sign of ASLearn, and so mere luck."""
 
 
 class Scored:
     """A test with every proposed span looked up once, so that trying constants is quick."""
 
     def __init__(self, test: Test, encoder=None) -> None:
-        matcher = LearnedMatcher(test.examples, encoder)
+        spotter = EmbeddingSpotter(LearnedMatcher(test.examples, encoder))
         self.test, self.parts = test, []
         for passage in test.passages:
-            lattice = EmbeddingSpotter(matcher).lattice(passage.track)
-            evidence, _ = matcher.score_spans(passage.track, lattice.proposals.spans)
+            lattice = spotter.lattice(passage.track)
+            evidence, _ = spotter.score(passage.track, lattice.proposals.spans)
             self.parts.append((lattice, evidence))
 
     def tally(self, constants: Constants) -> Tally:
@@ -63,7 +65,7 @@ def main() -> None:
         for name, step in asdict(STEPS).items():
             for change in (scale * step, -scale * step):
                 tried = replace(best, **{name: round(getattr(best, name) + change, 2)})
-                if (reached := sum(merits(tests, tried))) > merit + 0.005:
+                if (reached := sum(merits(tests, tried))) > merit + LEAST_GAIN:
                     best, merit = tried, reached
                     break
     print(best, np.round(merits(tests, best), 2))

@@ -1,6 +1,7 @@
 """Spotting with the encoder: the boundary model proposes spans, and the dictionary judges them."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,10 @@ from signdex.track import Span, Track
 CONSTANTS = Path(__file__).with_name("constants.json")
 REPEAT_GAP = 0.4
 """Seconds. The same sign again within this time is one sign with a repeated movement."""
+LEAST_SCORE = 0.45
+"""A sign whose best candidate scores less gets no gloss."""
+SMALL_DICTIONARY = 50
+"""With about this few signs, most of what is signed is missing, so a match must be closer."""
 _MATCH_SECONDS = 0.25, 1.5
 """A match counts by its length within this range, or two halves would outweigh the whole."""
 
@@ -69,14 +74,19 @@ class EmbeddingSpotter:
         lattice, constants = self.lattice(track, progress), Constants.shipped()
         spans = lattice.proposals.spans[lattice.best_rows(constants)]
         # Scoring the chosen spans again saves keeping every sign's score for every proposal.
-        scored = (self._matcher.score_spans(track, spans[rows]) for rows in windows(spans[:, 0]))
+        scored = (self.score(track, spans[rows]) for rows in windows(spans[:, 0]))
         return read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
+
+    def score(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
+        """As search would score each span, but without assuming that the sign is listed."""
+        evidence, wholeness = self._matcher.score_spans(track, spans)
+        return evidence - math.log1p(SMALL_DICTIONARY / evidence.shape[1]), wholeness
 
     def lattice(self, track: Track, progress: Progress = unreported) -> Lattice:
         proposals = propose(track)
         wholeness, known = np.zeros((2, len(proposals.spans)))
         for rows in windows(proposals.spans[:, 0]):
-            evidence, wholeness[rows] = self._matcher.score_spans(track, proposals.spans[rows])
+            evidence, wholeness[rows] = self.score(track, proposals.spans[rows])
             best = evidence.max(axis=1)
             known[rows] = best + np.log(np.exp(evidence - best[:, None]).sum(axis=1))
             progress(rows.stop / len(known))
@@ -86,11 +96,13 @@ class EmbeddingSpotter:
 def read_signs(
     spans: Floats, evidence: Iterable[Floats], top: int, constants: Constants
 ) -> list[Found]:
-    """A span gets a gloss only if that is more likely right than wrong."""
+    """Name the chosen spans, given each sign's log-odds for each."""
     found = []
     for span, row in zip(spans.tolist(), evidence, strict=True):
         scores = probabilities(row + constants.leniency)
-        found.append(Found.ranked(Span(*span), scores, top, recognised=bool(scores.max() > 0.5)))
+        found.append(
+            Found.ranked(Span(*span), scores, top, recognised=bool(scores.max() > LEAST_SCORE))
+        )
     return without_repeats(found)
 
 

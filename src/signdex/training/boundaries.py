@@ -101,8 +101,8 @@ def fit(material: Iterable[Sentence], steps: int, rng: Generator) -> dict[str, F
 @click.command()
 @click.argument("wlasl", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("-o", "--output", type=click.Path(path_type=Path), default=boundaries.SHIPPED)
-@click.option("--sentences", "count", default=6000, show_default=True)
-@click.option("--steps", default=4000, show_default=True)
+@click.option("--sentences", "count", default=7000, show_default=True)
+@click.option("--steps", default=7000, show_default=True)
 def main(wlasl: Path, output: Path, count: int, steps: int) -> None:
     """Fit the boundary model to sentences spliced from the training rows of WLASL."""
     rng = np.random.default_rng(0)
