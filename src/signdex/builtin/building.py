@@ -18,8 +18,7 @@ from signdex.dictionary.database import FILE_NAME
 from signdex.errors import SigndexError
 from signdex.files import atomic_write
 from signdex.matching.learned import Encoder
-from signdex.matching.learned.blend import unit
-from signdex.matching.learned.matcher import describe
+from signdex.matching.learned.descriptions import describe, units_in
 
 NAME, LANGUAGE = "Built-in (WLASL)", "ASL"
 CREDIT = "Fitted to WLASL (Li et al. 2020, C-UDA), whose authors allow no commercial use."
@@ -45,9 +44,7 @@ def build_dictionary(sources: Sequence[Source], encoder: Encoder, folder: Path) 
         raise SigndexError(f"{folder}: another dictionary is here. Choose an empty folder.")
     progress = tqdm(sources, "Embedding", disable=None, leave=False)
     descriptions = np.stack([describe(encoder, source.segment) for source in progress])
-    comparison = Comparison(
-        sources, unit(descriptions[:, : encoder.sizes.embedding].astype(np.float32))
-    )
+    comparison = Comparison(sources, units_in(descriptions))
     variants = find_variants(comparison)
     animated = []
     with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:

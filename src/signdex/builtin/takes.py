@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.learned.blend import unit
 from signdex.matching.learned.motion import read_motion
 from signdex.matching.segment import Segment
 from signdex.matching.span import raised
 from signdex.resampling import resampled, smoothed
 from signdex.track import FINGERS, PALM, Side, Span
+from signdex.vectors import unit
 
 RATE = 20.0
 MOST_FRAMES = 64

@@ -10,8 +10,8 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.figure.shapes import OUTLINE, Colour, Pen, direction
-from signdex.matching.learned.blend import unit
 from signdex.track import FINGERS, PALM, RIGHT
+from signdex.vectors import unit
 
 THICKNESS = (0.26, 0.228, 0.228, 0.215, 0.195)
 """Of each finger from the thumb on, in palm lengths."""

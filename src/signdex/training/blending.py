@@ -5,16 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.learned.blend import STEP_PARTS, blend, commonness, joined, unit
-from signdex.matching.learned.encoder import Encoder, motion_of
+from signdex.matching.learned.blend import STEP_PARTS, blend, commonness, joined
+from signdex.matching.learned.encoder import Encoder
+from signdex.matching.learned.motion import read_segment
 from signdex.matching.segment import Segment
+from signdex.vectors import unit
 
 MOST_SIGNS = 2500
+"""The training signs that are kept to measure commonness, which bounds the file's size."""
 
 
 def fit_blend(network: Encoder, segments: Sequence[Segment], signs: Ints) -> dict[str, Floats]:
     """The "blend." weights. `signs` numbers the sign of each segment, from 0."""
-    outputs = [network.run(motion_of(one), np.array([one.span]))[:2] for one in segments]
+    outputs = [network.run(read_segment(one), np.array([one.span]))[:2] for one in segments]
     gist, detail = (np.concatenate(part) for part in zip(*outputs, strict=True))
     sizes = network.sizes
     weights = {"blend.mean": detail.mean(axis=0)}

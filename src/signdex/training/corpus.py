@@ -8,12 +8,8 @@ import torch
 from torch import Tensor
 
 from signdex.matching.learned.features import as_right_hands
-from signdex.matching.learned.motion import read_motion
+from signdex.matching.learned.motion import read_span
 from signdex.matching.segment import Segment
-from signdex.track import Span
-
-_CONTEXT = 0.5
-"""Seconds kept on each side of a sign."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +21,6 @@ class Corpus:
     """(frames,) Increases through the whole corpus."""
     marks: Tensor
     """(clips, 4) The progress at which the hands appear, the sign starts and ends, and they go."""
-    durations: Tensor
-    """(clips,) Of the sign, in seconds."""
     necks: Tensor
     two_handed: Tensor
 
@@ -39,8 +33,7 @@ def build_corpus(segments: Sequence[Segment], device: torch.device) -> Corpus:
     reached = 0.0
     for segment in segments:
         start, end = segment.span
-        track = segment.track.during(Span(start - _CONTEXT, end + _CONTEXT))
-        motion = read_motion(track, segment.span)
+        motion = read_span(segment.track, segment.span)
         order = [0, 1] if segment.dominant == "right" else [1, 0]
         hands.append(as_right_hands(np, motion.joints)[:, order])
         seen.append(motion.seen[:, order])
@@ -59,7 +52,6 @@ def build_corpus(segments: Sequence[Segment], device: torch.device) -> Corpus:
         seen=tensor(np.concatenate(seen)),
         progress=tensor(np.concatenate(progress), torch.float64),
         marks=tensor(marks, torch.float64),
-        durations=tensor([segment.span.end - segment.span.start for segment in segments]),
         necks=tensor(necks),
         two_handed=tensor([segment.hands == 2 for segment in segments], torch.bool),
     )

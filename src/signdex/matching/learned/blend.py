@@ -9,10 +9,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from signdex.arrays import Floats
+from signdex.vectors import unit as unit
 
 STEP_PARTS, HAND_PARTS = 3, 4
+"""Into how many parts in time the head's and the trunk's outputs are pooled."""
 DETAIL_WEIGHT = 1.2
+"""The length of the inner layers' share, beside 1 for the network's own embedding."""
 NEIGHBOURS = 10
+"""The training signs over which `commonness` is averaged."""
 
 
 def details(steps: Floats, hands: Floats) -> Floats:
@@ -37,10 +41,6 @@ def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
     """
     nearest = np.sort(embeddings @ weights["blend.signs"].T)[..., -NEIGHBOURS - 1 : -1]
     return np.asarray(nearest.mean(axis=-1) - weights["blend.usual"][0])
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
 def _by_parts(values: Floats, parts: int) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from signdex.arrays import Bools, Floats
 
 LEAST_BEST = 0.12
+"""The probability that the best sign needs, by itself, to be a close match."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ NEAREST_SHARE = 0.5
 COMMONNESS_COST = 0.4
 """Holds back the signs that are fairly near to every query."""
 NO_EXAMPLE = -2.0
+"""Lower than any cosine."""
 
 
 class EmbeddingIndex:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,11 @@ from signdex.arrays import Floats, Ints
 from signdex.matching.anchor import has_face
 from signdex.matching.learned.blend import commonness
 from signdex.matching.learned.calibration import has_close_match, probabilities
-from signdex.matching.learned.encoder import CONTEXT, Encoder, shipped_encoder
+from signdex.matching.learned.descriptions import describe as describe
+from signdex.matching.learned.descriptions import embeddings_of
+from signdex.matching.learned.encoder import Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
-from signdex.matching.learned.motion import read_motion
+from signdex.matching.learned.motion import read_span
 from signdex.matching.matcher import Describe, Examples, Matcher, Scores
 from signdex.matching.segment import Segment
 from signdex.track import Span, Track
@@ -34,18 +36,14 @@ class LearnedMatcher:
     def __init__(self, examples: Examples, encoder: Encoder | None = None) -> None:
         self.encoder = encoder or shipped_encoder()
         self._examples = examples
-        described, rows = examples.described(self.encoder.key, partial(describe, self.encoder))
-        rows = rows.reshape(len(described), self.encoder.sizes.embedding + 2)
-        embedded = rows[:, -1] > 0
-        self._described = len(described)
-        self._path_only = described[~embedded]
-        signs = examples.signs[described[embedded]]
-        self._made_with = np.zeros((3, examples.sign_count), bool)
-        self._made_with[rows[embedded, -1], signs] = True
+        embedded = embeddings_of(examples, self.encoder)
+        signs, sign_count = examples.signs[embedded.examples], examples.sign_count
+        self._path_only = embedded.jointless
+        self._mostly_jointed = len(signs) > len(self._path_only)
+        self._made_with = np.zeros((3, sign_count), bool)  # by number of hands
+        self._made_with[embedded.hands, signs] = True
         self._index = (
-            EmbeddingIndex(
-                rows[embedded, :-2], rows[embedded, -2] / 127, signs, examples.sign_count
-            )
+            EmbeddingIndex(embedded.levels, embedded.commonness, signs, sign_count)
             if len(signs)
             else None
         )
@@ -62,7 +60,7 @@ class LearnedMatcher:
 
     def embeds(self, track: Track) -> bool:
         """Whether the encoder can compare `track` with most of the examples."""
-        return _can_embed(track) and 2 * len(self._path_only) < self._described
+        return _can_embed(track) and self._mostly_jointed
 
     def score_spans(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
         """For (count, 2) spans close in time: each sign's log-odds, and those of one whole sign.
@@ -71,8 +69,7 @@ class LearnedMatcher:
         """
         assert self._index is not None
         around = Span(float(spans.min()), float(spans.max()))
-        near = track.during(Span(around.start - CONTEXT, around.end + CONTEXT))
-        embeddings, wholeness = self.encoder.embed_spans(read_motion(near, around), spans)
+        embeddings, wholeness = self.encoder.embed_spans(read_span(track, around), spans)
         return self._embedded_evidence(embeddings, self._index), wholeness
 
     def _embedded_evidence(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
@@ -100,16 +97,6 @@ class LearnedMatcher:
     @cached_property
     def _jointless_paths(self) -> Matcher:
         return _path_matcher(_Some(self._examples, self._path_only))
-
-
-def describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
-    """An example's embedding, commonness and number of hands, or zeros if it has no joints."""
-    if not example.track.during(example.span).has_joints:
-        return np.zeros(encoder.sizes.embedding + 2, np.int8)
-    embedding = encoder.embed(example)
-    levels = np.rint(127 * embedding / np.abs(embedding).max())
-    common = np.rint(127 * commonness(encoder.weights, embedding))
-    return np.append(levels, [common, example.hands]).astype(np.int8)
 
 
 def _can_embed(track: Track) -> bool:

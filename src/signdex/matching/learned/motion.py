@@ -6,8 +6,11 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.matching.anchor import extent_anchor, face_centres, face_scale, has_face
-from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
+from signdex.matching.segment import Segment
+from signdex.track import FACES_PER_SHOULDER_WIDTH, SIDES, Span, Track
 
+CONTEXT = 0.5
+"""Seconds on each side of a span that are read to bridge lost frames."""
 LONGEST_GAP = 1.2
 """Seconds. A hand that is lost for longer is absent rather than filled in."""
 FILLED = 0.5
@@ -50,6 +53,19 @@ def read_motion(track: Track, around: Span) -> Motion:
     for side in range(2):
         joints[:, side], seen[:, side] = _filled(track.times, joints[:, side], seen[:, side])
     return Motion(track.times, joints, seen, neck)
+
+
+def read_span(track: Track, span: Span) -> Motion:
+    """Only `span` and its `CONTEXT`."""
+    return read_motion(track.during(Span(span.start - CONTEXT, span.end + CONTEXT)), span)
+
+
+def read_segment(segment: Segment) -> Motion:
+    """One sign, without its second hand if the user says that it has none."""
+    motion = read_span(segment.track, segment.span)
+    if segment.hands_given and segment.hands == 1:
+        motion.seen[:, 1 - SIDES.index(segment.dominant)] = 0
+    return motion
 
 
 def _body(track: Track, around: Span) -> tuple[Floats, float, float]:

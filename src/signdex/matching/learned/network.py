@@ -14,6 +14,7 @@ class Architecture:
     steps: int = 16
     """How many moments of a span are looked at."""
     stride: int = 1
+    """How many of those make one step of the head."""
     trunk_width: int = 256
     trunk_blocks: int = 1
     hand_width: int = 96
