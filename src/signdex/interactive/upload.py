@@ -16,7 +16,7 @@ from signdex.video import Frame, read_frames
 
 LONGEST = 120
 """Seconds. With `footage.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
-MOST_ROWS = LONGEST * 240
+MOST_ROWS_A_SECOND = 240
 TOO_LONG = (
     f"it is longer than the limit of {LONGEST // 60} minutes. Cut out the part with the sign, or "
     "use `signdex search` with --start and --end."
@@ -42,11 +42,30 @@ class Upload:
         if video := self.video:
             with self._renamed(video):
                 return self._track(options, abandoned)
+        return self._points(options, LONGEST, TOO_LONG), Footage()
+
+    def track(self, longest: float, too_long: str, progress: Callable[[float], object]) -> Track:
+        """The Track alone, of up to `longest` seconds. `progress` gets the share that is done."""
+        options = TrackingOptions()
+        if not (video := self.video):
+            return self._points(options, longest, too_long)
+        with self._renamed(video):
+            if self._runs_past(longest):
+                raise InputError(f"{self.name}: {too_long}")
+            length = 1.0
+            # A browser's own recording does not say how long it is.
+            for frame in read_frames(self.file.path, rate=2, max_side=16):
+                length = frame.time + 0.5
+                progress(0)
+            return self._tracked(options, longest, lambda _, frame: progress(frame.time / length))
+
+    def _points(self, options: TrackingOptions, longest: float, too_long: str) -> Track:
         with self.file.with_suffix() as path, self._renamed(path):
             track = load_track(path, options)
-        if len(track) > MOST_ROWS or (track.timed and track.times[-1] - track.times[0] > LONGEST):
-            raise InputError(f"{self.name}: {TOO_LONG}")
-        return track, Footage()
+        seconds = track.times[-1] - track.times[0] if track.timed else 0
+        if max(seconds, len(track) / MOST_ROWS_A_SECOND) > longest:
+            raise InputError(f"{self.name}: {too_long}")
+        return track
 
     def _track(
         self, options: TrackingOptions, abandoned: Callable[[], bool]
@@ -54,20 +73,29 @@ class Upload:
         if self._runs_past(LONGEST):
             raise InputError(f"{self.name}: {TOO_LONG}")
         footage = Footage()
+
+        def keep(index: int, frame: Frame) -> None:
+            if abandoned():
+                raise InputError(f"{self.name}: reading it was cancelled.")
+            if index == len(footage):  # a second pass, for another person, adds nothing
+                footage.stills.append(Still.of(frame))
+
+        return self._tracked(options, LONGEST, keep), footage
+
+    def _tracked(
+        self, options: TrackingOptions, longest: float, see: Callable[[int, Frame], object]
+    ) -> Track:
         warnings: set[str] = set()
 
         def frames() -> Iterator[Frame]:
             for index, frame in enumerate(
-                tracked_frames(self.file.path, options, Span(0, LONGEST), warnings.add)
+                tracked_frames(self.file.path, options, Span(0, longest), warnings.add)
             ):
-                if abandoned():
-                    raise InputError(f"{self.name}: reading it was cancelled.")
-                if index == len(footage):  # a second pass, for another person, adds nothing
-                    footage.stills.append(Still.of(frame))
+                see(index, frame)
                 yield frame
 
         track = track_frames(frames, options)
-        return replace(track, warnings=(*warnings, *track.warnings)), footage
+        return replace(track, warnings=(*warnings, *track.warnings))
 
     def _runs_past(self, time: float) -> bool:
         later = read_frames(self.file.path, span=Span(time, inf), max_side=16)
