@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
+from signdex.arrays import Floats
 from signdex.track import LEFT, RIGHT
+from signdex.tracking.swaps import best_swaps
 
 _THUMB_AND_FINGERTIPS = [2, 3, 4, 8, 12, 16, 20]
 _SAME_HAND = 0.06
 """Two detections whose joints are this close on average, in shoulder widths, are one hand."""
 _JUMP_COST = 12.0
+"""For each shoulder width that a wrist would jump in one frame."""
 
 
 def rightness(joints: Floats) -> Floats:
@@ -37,12 +39,12 @@ def assign_sides(hands: Floats, midline: float, shoulder_width: float) -> Floats
     wrists = (found[:, :, 0, :2] - [midline, 0]) / shoulder_width
     evidence = np.tanh(rightness(found) / 0.08) + 0.7 * np.tanh(-wrists[..., 0] / 0.25)
     evidence = np.nan_to_num(evidence)
-    swap_cost = evidence[:, RIGHT] - evidence[:, LEFT]
+    gains = evidence[:, LEFT] - evidence[:, RIGHT]
 
     trust = _JUMP_COST / np.diff(frames)
     same_slots = _jump(wrists[:-1], wrists[1:])
     other_slots = _jump(wrists[:-1], wrists[1:, ::-1])
-    swapped = frames[_cheapest_path(swap_cost, trust * (other_slots - same_slots)) == 1]
+    swapped = frames[best_swaps(gains, trust * (other_slots - same_slots))]
     hands[swapped] = hands[swapped, ::-1]
 
     # A second hand that flickers on top of the first is the first, found twice.
@@ -58,17 +60,3 @@ def _jump(before: Floats, after: Floats) -> Floats:
     distance = np.minimum(np.linalg.norm(after - before, axis=-1), 1.0)
     appears = np.isfinite(before[..., 0]) != np.isfinite(after[..., 0])
     return np.asarray(np.where(appears, 0.25, np.nan_to_num(distance)).sum(axis=-1))
-
-
-def _cheapest_path(state_cost: Floats, change_cost: Floats) -> Ints:
-    """Viterbi over two states, where state 1 costs extra and so does each change of state."""
-    totals = (0.0, float(state_cost[0]))
-    came_from = []
-    for extra, change in zip(state_cost[1:].tolist(), change_cost.tolist(), strict=True):
-        into_0, into_1 = (totals[0], totals[1] + change), (totals[0] + change, totals[1])
-        came_from.append((int(into_0[1] < into_0[0]), int(into_1[1] < into_1[0])))
-        totals = (min(into_0), min(into_1) + extra)
-    path = [int(totals[1] < totals[0])]
-    for previous in reversed(came_from):
-        path.append(previous[path[-1]])
-    return np.array(path[::-1])

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats
+from signdex.arrays import Floats
 from signdex.track import Track
+from signdex.tracking.swaps import best_swaps
 
 CLEAR_SIDE = 0.6
 """A hand farther than this from the midline says no more about its side."""
@@ -26,7 +27,7 @@ def with_sides_named(track: Track) -> Track:
         return track
     leftness = np.clip(places[..., 0] - RIGHT_HANDED_PRIOR, -CLEAR_SIDE, CLEAR_SIDE)
     leftness = np.nan_to_num(leftness * np.where(places[..., 1] > LOW, 2, 1))
-    swapped = _best_swaps(leftness[:, 0] - leftness[:, 1], _break_costs(places))
+    swapped = best_swaps(leftness[:, 0] - leftness[:, 1], _break_costs(places))
     hands = {}
     for name in ("centres", "boxes", "outlines"):
         values = hands[name] = np.array(getattr(track, name))
@@ -43,15 +44,3 @@ def _break_costs(places: Floats) -> Floats:
         for later in (places[1:], places[1:, ::-1])
     )
     return np.asarray(np.maximum(BREAK_COST * (changed - kept), 1))
-
-
-def _best_swaps(gains: Floats, costs: Floats) -> Bools:
-    """The frames to swap for the most gain, less a cost for each change, by Viterbi's algorithm."""
-    leads = gains.astype(np.float64)  # Of the best history that ends swapped, over the other.
-    for frame, cost in enumerate(costs.tolist()):
-        leads[frame + 1] += min(max(leads[frame], -cost), cost)
-    swapped = leads > 0
-    for frame in reversed(range(len(costs))):
-        if abs(leads[frame]) <= costs[frame]:
-            swapped[frame] = swapped[frame + 1]
-    return swapped
