@@ -2,15 +2,27 @@
 
 import numpy as np
 
-from signdex.arrays import Floats
+from signdex.arrays import Floats, Ints
 
 
 def resampled(values: Floats, times: Floats, wanted: Floats) -> Floats:
-    """The rows at the `wanted` times, by straight lines between rows, with the ends held."""
-    at = np.interp(wanted, times, np.arange(len(times)))
+    """The rows at `wanted` times of any shape, by straight lines between rows. Ends are held."""
+    at = _row_numbers(times, wanted)
     before, after = values[at.astype(np.intp)], values[np.ceil(at).astype(np.intp)]
-    share = (at % 1).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 1))
+    share = (at % 1).astype(values.dtype).reshape(*at.shape, *[1] * (values.ndim - 1))
     return np.asarray(before + share * (after - before))
+
+
+def nearest_rows(times: Floats, wanted: Floats) -> Ints:
+    return np.asarray(np.rint(_row_numbers(times, wanted)), np.intp)
+
+
+def bridged(times: Floats, points: Floats) -> Floats:
+    """(frames, 2) points with gaps filled by straight lines, and the ends held. One is needed."""
+    known = np.isfinite(points).all(axis=1)
+    if known.all():
+        return points
+    return np.stack([np.interp(times, times[known], axis[known]) for axis in points.T], axis=1)
 
 
 def smoothed(values: Floats, spread: float) -> Floats:
@@ -19,3 +31,7 @@ def smoothed(values: Floats, spread: float) -> Floats:
     kernel = np.exp(-0.5 * ((rows[:, None] - rows) / spread) ** 2)
     kernel /= kernel.sum(axis=1, keepdims=True)
     return np.asarray(kernel @ values.reshape(len(values), -1)).reshape(values.shape)
+
+
+def _row_numbers(times: Floats, wanted: Floats) -> Floats:
+    return np.asarray(np.interp(wanted, times, np.arange(len(times))))

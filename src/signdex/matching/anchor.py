@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signdex.arrays import Floats
+from signdex.resampling import bridged as bridged
 from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
 
 # A typical signer's proportions, in shoulder widths.
@@ -77,14 +78,6 @@ def body_scale(track: Track) -> float:
     if reach := _typical(_length(track.centres - track.nose[:, None]), share=0.95):
         return reach / REACH
     return extent_anchor(track.centres).scale if track.seen.any() else 1.0
-
-
-def bridged(times: Floats, points: Floats) -> Floats:
-    """(frames, 2) points with gaps filled by straight lines, and the ends held. One is needed."""
-    known = np.isfinite(points).all(axis=1)
-    if known.all():
-        return points
-    return np.stack([np.interp(times, times[known], axis[known]) for axis in points.T], axis=1)
 
 
 def _length(vectors: Floats) -> Floats:

@@ -6,13 +6,14 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.errors import InputError
-from signdex.matching.anchor import bridged, extent_anchor, face_anchor, has_face
+from signdex.matching.anchor import extent_anchor, face_anchor, has_face
 from signdex.matching.segment import Segment
+from signdex.resampling import bridged, resampled
 from signdex.track import LEFT, SIDES, Track
 
 FRAMES = 20
-FEATURES = ("Ld", "Lnd", "Ldelta", "Od", "Ond", "Odelta")
 OF_DOMINANT_HAND = np.array([True, False, False, True, False, False])
+"""Of the six features, in the paper's order: Ld, Lnd, Ldelta, Od, Ond and Odelta."""
 STILL = 1e-4
 """A step shorter than this is rounding error, and has no direction."""
 
@@ -65,8 +66,7 @@ def hand_paths(segment: Segment, *, by_face: bool = True) -> tuple[Floats, Float
 def resample(progress: Floats, paths: Floats, frames: int = FRAMES) -> Floats:
     """`paths` at even steps of `progress`, by linear interpolation."""
     steps = np.linspace(progress[0], progress[-1], frames)
-    columns = [np.interp(steps, progress, column) for column in paths.reshape(len(paths), -1).T]
-    return np.stack(columns, axis=1).reshape(frames, *paths.shape[1:])
+    return resampled(paths.astype(np.float64), progress, steps)
 
 
 def features_of(paths: Floats) -> Floats:

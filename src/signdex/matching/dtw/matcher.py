@@ -20,6 +20,7 @@ VERSION = 1
 FEWEST_FRAMES = 2
 """A hand glimpsed in fewer frames is never a close match."""
 RIVALS = 5
+"""How many of the next signs the nearest one must lead."""
 
 NO_QUERY_IMAGES = "matched on motion alone: the query has no usable images of the hands"
 NO_EXAMPLE_IMAGES = "matched on motion alone: the dictionary has no images of such signs' hands"
@@ -54,6 +55,7 @@ class DtwMatcher:
         limits = np.array([[one.limit] for one in found], np.float32)
         return Scores(
             similarity=-distances,
+            # A steep curve that is one half at the limit. It is no fitted probability.
             confidence=1 / (1 + (distances / limits) ** 4),
             confident=np.array([one.confident for one in found]),
             remarks=tuple(dict.fromkeys(one.remark for one in found if one.remark)),

@@ -17,7 +17,7 @@ from signdex.matching.learned.motion import Motion, read_segment
 from signdex.matching.learned.network import Architecture, head, trunk
 from signdex.matching.learned.weights import load_weights, save_weights
 from signdex.matching.segment import Segment
-from signdex.resampling import resampled
+from signdex.resampling import nearest_rows, resampled
 from signdex.vectors import unit
 
 SHIPPED = Path(__file__).parents[2] / "data" / "encoder.npz"
@@ -58,7 +58,7 @@ class Encoder:
         progress = motion.progress
         first, last = np.interp(spans, motion.times, progress).T
         moments = np.linspace(first, last, self.sizes.steps, axis=1)
-        nearest = np.rint(np.interp(moments, progress, np.arange(len(progress)))).astype(np.intp)
+        nearest = nearest_rows(progress, moments)
         hands, seen = as_right_hands(np, motion.joints), motion.seen[nearest]
 
         # Spans share most of their frames, and the trunk runs once on each.
@@ -66,8 +66,7 @@ class Encoder:
         described = trunk(layers, self.sizes, hands[needed], motion.seen[needed], motion.neck)
         described = described[where.reshape(moments.shape)]
 
-        centres = hands[..., :2].mean(axis=2)
-        path = resampled(centres, progress, moments.ravel()).reshape(*moments.shape, 2, 2)
+        path = resampled(hands[..., :2].mean(axis=2), progress, moments)
         both_ways = (np.concatenate([x, x[:, :, ::-1]]) for x in (described, path, seen))
         gist, wholeness, steps = (
             (output[: len(spans)] + output[len(spans) :]) / 2

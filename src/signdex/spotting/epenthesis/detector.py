@@ -13,13 +13,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from signdex.arrays import Bools, Floats, Ints
-from signdex.matching.anchor import bridged, face_scale, has_face
+from signdex.matching.anchor import face_scale, has_face
 from signdex.matching.span import find_bouts, raised
-from signdex.resampling import resampled
+from signdex.resampling import bridged, resampled
 from signdex.spotting.epenthesis.geometry import smallest_rectangles
 from signdex.track import Span, Track
 
 RATE, POINTS = 15, 5
+"""The paper's frames a second, and its p."""
 T1, T2 = 18.0, 60.0
 TYPICAL_FACES = (0.2, 1.0)
 """The range of a typical H in face sizes. Below it, a still hand's jitter would pass for signs."""
@@ -98,18 +99,19 @@ def kept_runs(profile: Profile) -> list[Span]:
     height = profile.height
     fast = np.flatnonzero(code_of(height) != Code.SMALL)
     runs = np.split(fast, np.flatnonzero(np.diff(fast) > LONGEST_DIP + 1) + 1)
-    # H looks back, so it is already large a little after a movement starts, and stays so after it.
     return [
-        Span(
-            *profile.times[[max(run[0] - POINTS // 2, 0), _last_moving(run, len(height))]].tolist()
-        )
+        _moving_span(run, profile.times)
         for run in runs
         if len(run) >= BRIEFEST and height[run].max() >= LEAST_PEAK
     ]
 
 
-def _last_moving(run: Ints, ticks: int) -> int:
-    return int(run[-1] if run[-1] == ticks - 1 else run[-1] - POINTS // 2)
+def _moving_span(run: Ints, times: Floats) -> Span:
+    """H looks back, so it lags behind the movement by half a window, unless the Track ends."""
+    lag = POINTS // 2
+    first = max(run[0] - lag, 0)
+    last = run[-1] if run[-1] == len(times) - 1 else run[-1] - lag
+    return Span(float(times[first]), float(times[last]))
 
 
 def _signing(track: Track) -> Bools:

@@ -7,17 +7,19 @@ becomes a short chain of named attributes.
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.anchor import bridged, face_anchor
+from signdex.matching.anchor import face_anchor
 from signdex.matching.segment import Segment
 from signdex.polylines import travelled
-from signdex.resampling import resampled
+from signdex.resampling import bridged, nearest_rows, resampled
 from signdex.spotting.epenthesis.detector import T2, code_of, kept_runs, measure_heights
 from signdex.spotting.epenthesis.geometry import pairwise_histogram
 from signdex.track import SIDES, Span, Track
 
 FEATURE_SETS = ("full", "paper")
-SAMPLES, STEPS = 25, 12
-"""Rows of a description, and links of a chain."""
+STEPS = 12
+"""Links of a chain."""
+SAMPLES = 2 * STEPS + 1
+"""Rows of a description: the ends and the middle of each link."""
 PLACE, ANGLE, HEIGHT, SHAPE, FACE, MIRRORED = slice(0, 2), 2, 3, slice(4, 6), 6, 7
 """A description's columns. SHAPE is the histogram's least and greatest value. FACE is 1 if the
 places are relative to a face."""
@@ -25,6 +27,7 @@ JOINT_OUTLINE = [0, 1, 2, 3, 4, 3, 2, 5, 6, 8, 6, 5, 9, 10, 12, 10, 9, 13, 14, 1
                  20, 18, 17]  # fmt: skip
 """From the wrist, up and down each finger."""
 STAGES = 8
+"""Parts of a sign in time. Most attributes are paired with one, since a chain has one label."""
 TIME_SHARE = 0.1
 """How much time counts beside distance in spacing the rows, so that a still hand has some too."""
 
@@ -50,7 +53,7 @@ def describe(segment: Segment, features: str, *, trim: bool = False) -> Floats:
     if features == "full":
         times = _evenly_along(paths[0], track.times, span)
     anchor = face_anchor(track, span.start)
-    ticks = _nearest(profile.times, times)
+    ticks = nearest_rows(profile.times, times)
     for hand, (side, path) in enumerate(zip(sides, paths, strict=True)):
         places = resampled(path, track.times, times)
         table[:, hand, PLACE] = anchor.apply(places) if anchor else places - paths[0][0]
@@ -143,7 +146,7 @@ def _evenly_along(path: Floats, times: Floats, span: Span) -> Floats:
 
 def _shapes(track: Track, side: int, times: Floats) -> Floats:
     """(times, 2) From the skin mask's contour, or the outline of the joints, or else NaN."""
-    frames = _nearest(track.times, times)
+    frames = nearest_rows(track.times, times)
     shapes = np.full((len(times), 2), np.nan)
     for row, frame in enumerate(frames):
         outline = track.joints[frame, side, JOINT_OUTLINE, :2]
@@ -153,10 +156,6 @@ def _shapes(track: Track, side: int, times: Floats) -> Floats:
             histogram = pairwise_histogram(outline)
             shapes[row] = histogram.min(), histogram.max()
     return shapes
-
-
-def _nearest(times: Floats, wanted: Floats) -> Ints:
-    return np.asarray(np.rint(np.interp(wanted, times, np.arange(len(times)))), np.intp)
 
 
 def varied(table: Floats, random: np.random.Generator) -> Floats:
