@@ -10,7 +10,7 @@ from signdex.cli import main
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
 from signdex.figure import sheet
-from signdex.figure.showing import show, signs_called, write_picture
+from signdex.figure.showing import show, write_picture
 from signdex.track import Span
 from tests.synthetic import sign_segment
 
@@ -52,7 +52,7 @@ def test_variants_move_side_by_side(dictionary):
 
 def test_a_sign_is_found_by_any_of_its_names(dictionary):
     def labels(word):
-        return [sign.label for sign in signs_called(dictionary, word)]
+        return [sign.label for sign in dictionary.called(word)]
 
     assert labels("Book") == ["Book"]
     assert labels(" BOOK ") == ["Book", "book (1)", "book (2)"]
@@ -84,7 +84,7 @@ def test_a_refusal_names_the_remedy(dictionary, gloss, output, message):
 
 
 def test_a_picture_of_matches_has_a_place_for_each(dictionary):
-    signs = [*signs_called(dictionary, "rare"), *signs_called(dictionary, "book")]
+    signs = [*dictionary.called("rare"), *dictionary.called("book")]
     write_picture(dictionary, signs, Path("top.PNG"))
     write_picture(dictionary, signs[:1], Path("one.gif"))
     assert panels("top.PNG") == (3, 1)

@@ -77,10 +77,9 @@ def _tell_unmatched(exports: Sequence[tuple[Path, Export]], report: AddReport) -
         for entry in export.entries:
             used.add(entry.file)
             if entry.file == path and not entry.problem:
-                numbers = [f"id {entry.id}"] * bool(entry.id) + [f"row {entry.row}"] * (
-                    entry.row > 0
-                )
-                report.tell("no video", f"{entry.gloss}: {path.name}, {', '.join(numbers)}")
+                numbers = {"id": entry.id, "row": entry.row}
+                where = ", ".join(f"{kind} {number}" for kind, number in numbers.items() if number)
+                report.tell("no video", f"{entry.gloss}: {path.name}, {where}")
     stems = {file.with_suffix("") for file in used}
     for file in dict.fromkeys(file for _, export in exports for file in export.recordings):
         if file.with_suffix("") not in stems:

@@ -5,16 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from signdex.dictionary import Dictionary
-from signdex.dictionary.store import DictionaryLike
+from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import SigndexError
 from signdex.figure.person import resting_wrist
-from signdex.figure.showing import motion_of, signs_called
+from signdex.figure.showing import motion_of
 from signdex.resampling import resampled, smoothed
 from signdex.track import Track
 
 SAMPLE_WORDS = ("book", "mother", "friend", "water", "help", "family")
-SAMPLE_NOTE = "Synthesised from the built-in dictionary's averaged motions. Nobody signed these."
 RATE = 20.0
 TRAVEL = 0.3
 """The seconds that the hands take to rise, and to return."""
@@ -26,7 +24,7 @@ def sample_track(word: str, dictionary: DictionaryLike = None) -> Track:
     A word always gives the same Track.
     """
     dictionary = Dictionary.open(dictionary)
-    motions = (motion_of(dictionary, sign.id) for sign in signs_called(dictionary, word))
+    motions = (motion_of(dictionary, sign.id) for sign in dictionary.called(word))
     motion = next(filter(None, motions), None)
     if motion is None:
         raise SigndexError(f"the dictionary holds no motion for {word!r}. Choose another word.")

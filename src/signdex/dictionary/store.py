@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import secrets
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from signdex.dictionary import words
 from signdex.dictionary.clips import MARGIN, cut_clip, sweep_clips
 from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.erasing import PUBLIC_FOLDER, Removal, erase, restore
@@ -102,36 +102,21 @@ class Dictionary:
         if cached is None or cached[0] != revision:
             with self.database.reading() as db:
                 signs = select_signs(db)
-            signs.sort(key=lambda sign: (_folded(sign.gloss), sign.gloss, sign.variant))
+            signs.sort(key=words.alphabetical)
             cached = self._all_signs = (revision, signs)
         return list(cached[1])
 
     def find(self, text: str) -> list[Sign]:
         """The signs with `text` in a word, whatever its case or accents. The closest come first."""
-        wanted = _folded(tidy(text))
+        return words.containing(self.signs(), text)
 
-        def closeness(sign: Sign) -> tuple[bool, bool, bool] | None:
-            words = map(_folded, (sign.gloss, *sign.also))
-            hits = [(w != wanted, not w.startswith(wanted), place > 0)
-                    for place, w in enumerate(words) if wanted in w]  # fmt: skip
-            return min(hits, default=None)
-
-        ranked = [(rank, sign) for sign in self.signs() if (rank := closeness(sign))]
-        return [sign for _, sign in sorted(ranked, key=lambda pair: pair[0])]
+    def called(self, word: str) -> list[Sign]:
+        """The signs whose label, gloss or `also` is `word`. Refuses a word that none has."""
+        return words.called(self.signs(), word)
 
     def named(self, gloss: str, variant: str | None = None) -> Sign:
         """The one sign of this gloss or label. A variant is needed only if there are several."""
-        signs = [sign for sign in self.signs() if sign.gloss == tidy(gloss)]
-        signs = signs or [sign for sign in self.signs() if sign.label == tidy(gloss)]
-        chosen = [sign for sign in signs if variant is None or sign.variant == tidy(variant)]
-        if len(chosen) == 1:
-            return chosen[0]
-        if signs:
-            variants = ", ".join(repr(sign.variant) for sign in signs)
-            raise SigndexError(f"say which variant of {gloss!r} you mean: {variants}.")
-        near = ", ".join(repr(sign.label) for sign in self.find(gloss)[:5])
-        remedy = f"The nearest: {near}." if near else "`signdex list` shows them all."
-        raise SigndexError(f"there is no sign called {gloss!r}. {remedy}")
+        return words.named(self.signs(), gloss, variant)
 
     def examples_of(self, sign: int | None = None) -> list[Example]:
         """The examples of one sign, or of all, oldest first."""
@@ -265,10 +250,3 @@ class PublicDictionary(Dictionary):
 
 DictionaryLike = Dictionary | str | PathLike[str] | None
 """A dictionary, its folder, or None for the built-in one."""
-
-
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

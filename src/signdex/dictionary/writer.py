@@ -40,6 +40,10 @@ class Writer:
         given = [(key, tidy(value)) for key, value in values.items() if value is not None]
         self.db.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", given)
 
+    def name_origins(self, names: Mapping[str, str]) -> None:
+        """Keep the name of each list or folder, by `Filing.origin`."""
+        self.db.executemany("INSERT OR REPLACE INTO origins VALUES (?, ?)", names.items())
+
     def add_example(
         self,
         filing: Filing,
@@ -151,6 +155,10 @@ class Writer:
         return self.db.execute(
             "DELETE FROM signs WHERE id NOT IN (SELECT sign FROM examples)"
         ).rowcount
+
+    def is_private(self, example: int) -> bool:
+        rows = self.db.execute("SELECT 1 FROM examples WHERE id = ? AND NOT public", [example])
+        return rows.fetchone() is not None
 
     def sign_named(self, name: tuple[str, str]) -> int | None:
         row = self.db.execute("SELECT id FROM signs WHERE gloss = ? AND variant = ?", name)

@@ -1,14 +1,14 @@
 """Captioned figures side by side, as an animated GIF or a still PNG."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from signdex.errors import SigndexError
 from signdex.figure.drawing import RATE, draw_figure
+from signdex.figure.fonts import Font, load_font
 from signdex.figure.painting import Painter
 from signdex.figure.shapes import PALETTE, Colour
 from signdex.files import atomic_write
@@ -18,8 +18,6 @@ SIDE, CAPTION, GAP, COLUMNS = 320, 52, 4, 4
 HOLD_MILLISECONDS = 500
 """At each end, so that the first and last handshapes can be read."""
 MOST_FRAMES = 150
-FONTS = ("Arial Unicode.ttf", "DejaVuSans.ttf", "segoeui.ttf")
-"""One from each kind of system. Pillow's own font has few letters beyond English ones."""
 
 
 @dataclass(frozen=True)
@@ -98,14 +96,7 @@ def _corner(place: int) -> tuple[int, int]:
     return column * (SIDE + GAP), row * (SIDE + CAPTION)
 
 
-def load_font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)
-
-
-def _fitted(text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> str:
+def _fitted(text: str, font: Font) -> str:
     text = " ".join(text.split())[:100]
     while font.getlength(text) > SIDE - 12:
         text = text[:-2] + "…"

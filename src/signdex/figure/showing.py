@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 from itertools import count
 from os import PathLike
 from pathlib import Path
 
-from signdex.dictionary import Dictionary, Sign
+from signdex.dictionary import Dictionary, DictionaryLike, Sign
 from signdex.dictionary.records import tidy
-from signdex.dictionary.store import DictionaryLike
 from signdex.errors import SigndexError
-from signdex.figure.sheet import Panel, check_picture_name, write_sheet
+from signdex.figure.sheet import Panel, write_sheet
 from signdex.matching.segment import Segment
-
-__all__ = ["check_picture_name", "motion_of", "show", "signs_called", "write_picture"]
 
 MOST_PANELS = 12
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
@@ -29,7 +25,7 @@ def show(
     `output` is a .gif or a .png. Without it, a new GIF in the current folder is named by the gloss.
     """
     dictionary = Dictionary.open(dictionary)
-    signs = signs_called(dictionary, gloss)
+    signs = dictionary.called(gloss)
     panels = [panel for sign in signs if (panel := _panel(dictionary, sign, sign.label)).segment]
     if not panels:
         links = [link for sign in signs for link in sign.links]
@@ -45,23 +41,6 @@ def write_picture(dictionary: DictionaryLike, signs: Sequence[Sign], path: Path)
     dictionary = Dictionary.open(dictionary)
     ranked = enumerate(signs[:MOST_PANELS], start=1)
     write_sheet([_panel(dictionary, sign, f"{rank}. {sign.label}") for rank, sign in ranked], path)
-
-
-def signs_called(dictionary: Dictionary, word: str) -> list[Sign]:
-    """The signs whose label, gloss or `also` is `word`. Case counts only if that finds some."""
-    word, signs = tidy(word), dictionary.signs()
-    for spelling in (str, str.casefold):
-        named = [s for s in signs if spelling(word) in map(spelling, (s.label, s.gloss, *s.also))]
-        if named:
-            return sorted(named, key=lambda s: (spelling(s.gloss) != spelling(word), -s.examples))
-    words = {known for sign in signs for known in (sign.gloss, *sign.also)}
-    near = get_close_matches(word.casefold(), words, 5, 0.65) or [
-        sign.gloss for sign in dictionary.find(word)[:5] if word
-    ]
-    remedy = "`signdex list` shows them all."
-    if near:
-        remedy = f"The nearest: {', '.join(map(repr, dict.fromkeys(near)))}."
-    raise SigndexError(f"no sign is filed under {word!r}. {remedy}")
 
 
 def motion_of(dictionary: Dictionary, sign: int) -> Segment | None:

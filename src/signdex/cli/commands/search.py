@@ -53,7 +53,8 @@ def command(queries: tuple[str, ...], picture: Path | None, as_json: bool, **giv
     with options.checking_usage():
         check_marks(**marks)
         if picture:
-            from signdex.figure.showing import check_picture_name, write_picture
+            from signdex.figure.sheet import check_picture_name
+            from signdex.figure.showing import write_picture
 
             check_picture_name(picture)
             if len(queries) > 1:

@@ -17,10 +17,10 @@ from signdex.cli import options, output
 def command(words: tuple[str, ...], dictionary: Path | None, destination: Path | None) -> None:
     """Write an animation of the signs filed under a word."""
     from signdex.dictionary import Dictionary
-    from signdex.figure.showing import show, signs_called
+    from signdex.figure.showing import show
 
     gloss, opened = " ".join(words), Dictionary.open(dictionary)
     output.say(str(show(gloss, opened, destination)))
-    for sign in signs_called(opened, gloss):
+    for sign in opened.called(gloss):
         if sign.links:
             output.note(f"Video of {sign.label}: {sign.links[0]}")

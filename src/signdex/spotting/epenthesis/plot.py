@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from signdex.errors import SigndexError
-from signdex.figure.sheet import load_font
+from signdex.figure.fonts import load_font
 from signdex.files import atomic_write
 from signdex.spotting.epenthesis.detector import T1, T2, detect
 from signdex.spotting.results import TimedSign
