@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
-from signdex.dictionary import Dictionary
 from signdex.errors import InputError
 from signdex.interactive import Upload
 from signdex.passages.passage import Annotation, Passage, candidates_of
@@ -25,12 +24,11 @@ TOO_LONG = (
 def add_passage(
     passages: Passages,
     upload: Upload,
-    dictionary: Dictionary,
+    transcriber: Transcriber,
     dictionary_key: str,
     progress: Callable[[Stage, float], object] = lambda stage, share: None,
 ) -> str:
     """Track it, spot its signs and keep it. If `progress` raises, nothing is kept."""
-    transcriber = Transcriber(dictionary)
     transcriber.prepare()  # an empty dictionary should not wait for tracking
     track = upload.track(LONGEST, TOO_LONG, partial(progress, "tracking"))
     if not track.seen.any() or len(track) < 2:

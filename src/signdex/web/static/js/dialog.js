@@ -52,7 +52,7 @@ export function openForm(title, fields, action, submit) {
   }
   const form = h("form", { onsubmit }, fields, fault, h("div.row.end", {}, cancel, confirm));
   const dialog = openDialog("form", title, form);
-  form.querySelector("input").focus();
-  form.querySelector("input").select();
+  (form.querySelector("input") ?? cancel).focus();
+  form.querySelector("input")?.select();
   return dialog;
 }

@@ -7,6 +7,7 @@ const PATHS = {
   cameraOff: "M10 6h4a2 2 0 0 1 2 2v2.5L21 8v8M16 16a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V8a2 2 0 0 1 2-2M3 3l18 18",
   check: "m5 12.5 4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6 6 18",
+  download: "M12 4v11m-4.5-4.5L12 15l4.5-4.5M4 15v3a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2v-3",
   file: "M12 15V4M7.5 8.5 12 4l4.5 4.5M4 15v3a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2v-3",
   filter: "M4 7h16M7 12h10m-7 5h4",
   link: "M14 5h5v5m0-5-8 8m6 1v4a1 1 0 0 1-1 1H6a1 1 0 0 1-1-1V8a1 1 0 0 1 1-1h4",
@@ -24,6 +25,8 @@ const PATHS = {
   stop: "M7 7h10v10H7z",
   swap: "M4 8h15l-4-4m5 12H5l4 4",
   undo: "M8 5 4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
+  zoomIn: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14m9 16-4-4M8 11h6m-3-3v6",
+  zoomOut: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14m9 16-4-4M8 11h6",
 };
 const SVG = "http://www.w3.org/2000/svg";
 

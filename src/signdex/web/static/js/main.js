@@ -7,31 +7,37 @@ import { lookupView } from "./lookup/view.js";
 import { announcer, attempt, clearErrors, notices } from "./notices.js";
 import { dictionaryPicker } from "./own/picker.js";
 import { dictionaryView } from "./own/view.js";
+import { passagesView } from "./passages/view.js";
+import { siteFooter } from "./site.js";
 import { state, watch } from "./state.js";
 import { language, t } from "./text.js";
 
-/** By the address's fragment. Each makes `{element, enter?, leave?}`, when it is first shown. */
-const VIEWS = { lookup: lookupView, dictionary: dictionaryView };
+/** By the address's fragment, `#name/part`. Each makes `{element, enter(part), leave?}`, when it is first shown. */
+const VIEWS = { lookup: lookupView, passages: passagesView, dictionary: dictionaryView };
 
-const links = Object.keys(VIEWS).map((name) => h("a", { href: `#${name}` }, t(`view.${name}`)));
+const links = Object.keys(VIEWS).map((name) => h("a", { href: `#${name}`, hidden: true }, t(`view.${name}`)));
 const brand = h("h1.brand", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, t("title")));
 const main = h("main");
 const made = {};
-let shown = null;
+let [shown, shownPart] = [null, null];
+
+const isOffered = (name) => Object.hasOwn(VIEWS, name) && (name !== "passages" || state.overview.passages);
 
 function showView() {
   if (!state.dictionary) return;
-  const asked = location.hash.slice(1);
-  const name = Object.hasOwn(VIEWS, asked) ? asked : "lookup";
+  for (const link of links) link.hidden = !isOffered(link.hash.slice(1));
+  const [asked, part] = location.hash.slice(1).split("/");
+  const name = isOffered(asked) ? asked : "lookup";
   const view = (made[name] ??= VIEWS[name]());
-  if (view === shown) return;
+  if (view === shown && part === shownPart) return;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   clearErrors();
   shown?.leave?.();
-  shown = view;
+  [shown, shownPart] = [view, part];
   main.replaceChildren(view.element);
   for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   document.title = `${t(`view.${name}`)} · ${t("title")}`;
-  view.enter?.();
+  view.enter(part);
 }
 
 document.documentElement.lang = language;
@@ -39,6 +45,7 @@ document.body.append(
   h("header.bar", {}, brand, h("nav", { "aria-label": t("views") }, links), dictionaryPicker()),
   connectionBanner(),
   main,
+  siteFooter(brand.lastChild),
   notices,
   announcer,
 );

@@ -14,7 +14,10 @@ export function timeline({ times, timed }, { onseek, onspan }) {
   const [backdrop, marks, frame] = [h("div.backdrop"), h("div.ticks"), h("div.chosen")];
   const strip = h("div.strip", {}, backdrop, frame, marks);
   let ends = [0, last];
-  const commit = debounced(() => onspan(ends.map((index) => times[index])), 350);
+  let span = [times[0], times[last]]; // an end that is not moved keeps its exact time
+  let room = span;
+  let dragging = false;
+  const commit = debounced(() => dragging || onspan(span), 350);
 
   function indexAt({ clientX }) {
     const { left, width } = strip.getBoundingClientRect();
@@ -28,21 +31,36 @@ export function timeline({ times, timed }, { onseek, onspan }) {
       event.preventDefault();
       move(clamp(Number(element.ariaValueNow) + STEPS[event.key], 0, last));
     };
-    onDrag(element, (event) => move(indexAt(event)), commit.flush);
+    let grip = 0; // a handle lies beside its end, which must not jump to the pointer
+    element.addEventListener("pointerdown", ({ clientX }) => {
+      const { left, width } = strip.getBoundingClientRect();
+      grip = clientX - left - width * share(times[element.ariaValueNow]);
+    });
+    const drag = ({ clientX }) => {
+      dragging = kind !== "playhead";
+      move(indexAt({ clientX: clientX - grip }));
+    };
+    onDrag(element, drag, () => {
+      if (dragging) commit();
+      dragging = false;
+      commit.flush();
+    });
     return element;
   }
 
-  function put(element, index) {
-    Object.assign(place(element, { left: share(times[index]) }), { ariaValueNow: index, ariaValueText: moment(times[index], timed) });
+  function put(element, index, time = times[index]) {
+    Object.assign(place(element, { left: share(time) }), { ariaValueNow: index, ariaValueText: moment(time, timed) });
   }
 
   function showEnds() {
-    handles.forEach((handle, which) => put(handle, ends[which]));
-    place(frame, { left: share(times[ends[0]]), right: 1 - share(times[ends[1]]) });
+    handles.forEach((handle, which) => put(handle, ends[which], span[which]));
+    place(frame, { left: share(span[0]), right: 1 - share(span[1]) });
   }
 
   const moveEnd = (which) => (index) => {
-    ends[which] = clamp(which ? Math.max(index, ends[0] + 1) : Math.min(index, ends[1] - 1), 0, last);
+    const wanted = clamp(which ? Math.max(index, ends[0] + 1) : Math.min(index, ends[1] - 1), 0, last);
+    span = span.with(which, clamp(times[wanted], ...room));
+    ends[which] = nearest(times, span[which]);
     showEnds();
     onseek(ends[which]);
     commit();
@@ -57,10 +75,13 @@ export function timeline({ times, timed }, { onseek, onspan }) {
     backdrop,
     flush: commit.flush,
     showPlayhead: (index) => put(playhead, index),
-    showSpan(span) {
+    share,
+    /** The ends cannot be moved out of `within`. */
+    showSpan(shown, within = room) {
       // An end that is still being moved is ahead of what the server has answered.
-      if (commit.waiting()) return;
-      ends = span ? span.map((time) => nearest(times, time)) : [0, last];
+      if (dragging || commit.waiting()) return;
+      [span, room] = [shown ?? [times[0], times[last]], within];
+      ends = span.map((time) => nearest(times, time));
       showEnds();
     },
     showMarks(stretches, moments) {

@@ -1,10 +1,19 @@
 // Choosing a file, or dropping one anywhere on the page.
 
+import { ApiError } from "../api.js";
 import { button } from "../controls.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { state } from "../state.js";
 import { t } from "../text.js";
+
+/** Refuses at once what the server would refuse only after the upload. */
+export async function checkFile(file) {
+  const limit = state.overview.upload_bytes;
+  const refusal = (key) => new ApiError({ code: "refused", error: t(key, { name: file.name, limit: limit / 1e6 }) });
+  if (file.size > limit) throw refusal("error.tooLarge");
+  await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(refusal("error.unreadable")));
+}
 
 /** Drops count while the returned element is in the page. */
 export function filePicker(onfile) {

@@ -1,17 +1,19 @@
 // Making, changing and forgetting the current query.
 
-import { ApiError, call } from "../api.js";
+import { call } from "../api.js";
 import { attempt, clearErrors } from "../notices.js";
 import { state, update } from "../state.js";
-import { t } from "../text.js";
+import { checkFile } from "./files.js";
 
 export function setQuery(query) {
   const earlier = state.query;
   state.reading?.cancel();
   clearErrors();
   update({ query, reading: null });
-  if (earlier) call("DELETE", ["queries", earlier.id], { keepalive: true }).catch(() => {}); // it expires anyway
+  if (earlier) forgetQuery(earlier);
 }
+
+export const forgetQuery = ({ id }) => call("DELETE", ["queries", id], { keepalive: true }).catch(() => {}); // it expires anyway
 
 addEventListener("pagehide", () => setQuery(null));
 
@@ -42,10 +44,7 @@ export const sampleQuery = (word) => call("POST", ["samples", word]);
 
 export async function fileQuery(file) {
   const { name } = file;
-  const limit = state.overview.upload_bytes;
-  const refusal = (key) => new ApiError({ code: "refused", error: t(key, { name, limit: limit / 1e6 }) });
-  if (file.size > limit) throw refusal("error.tooLarge");
-  await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(refusal("error.unreadable")));
+  await checkFile(file);
   state.reading?.cancel();
   clearErrors();
   const control = new AbortController();

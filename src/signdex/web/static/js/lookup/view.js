@@ -17,7 +17,7 @@ import { querySummary } from "./summary.js";
 import { steps, welcome } from "./welcome.js";
 
 export function lookupView() {
-  const camera = cameraPanel((query) => adopt(query));
+  const camera = cameraPanel({ onquery: adopt });
   const summary = querySummary();
   const results = signList({ ranked: true });
   const pane = h("section.results", { "aria-label": t("results.title") });
@@ -66,7 +66,7 @@ export function lookupView() {
   }
 
   watch(["query", "reading", "adding", "dictionary"], show);
-  cameraIsAllowed().then((allowed) => allowed && element.isConnected && !document.hidden && camera.device.start());
+  if (!state.overview.site) cameraIsAllowed().then((allowed) => allowed && element.isConnected && !document.hidden && camera.device.start());
   return {
     element,
     enter() {

@@ -19,8 +19,10 @@ export function welcome(onsample) {
     h("h2", {}, t("welcome.title")),
     h("p.lead", {}, t("welcome.lead")),
     steps(),
-    h("h3", {}, t("welcome.samples")),
-    h("ul.cards.small", {}, state.overview.samples.map(sample)),
-    h("p.note", {}, t("welcome.samplesNote")),
+    state.overview.samples.length > 0 && [
+      h("h3", {}, t("welcome.samples")),
+      h("ul.cards.small", {}, state.overview.samples.map(sample)),
+      h("p.note", {}, t("welcome.samplesNote")),
+    ],
   );
 }

@@ -4,7 +4,7 @@ import { clamp, fill, h } from "../dom.js";
 import { state } from "../state.js";
 
 /** Seconds for which a sign holds still before it and after it, so that its ends can be told. */
-const HOLDS = [0.25, 0.45];
+export const HOLDS = [0.25, 0.45];
 
 export const phaseAt = (time, seconds) =>
   clamp(((time % (HOLDS[0] + seconds + HOLDS[1])) - HOLDS[0]) / (seconds || 1), 0, 1);
@@ -39,14 +39,15 @@ function advance(now) {
 }
 
 /** A box in which a Player, or the promise of one, loops. `otherwise()` is shown if it fails. */
-export function looping(promised, otherwise = () => null) {
+export function looping(promised, otherwise = () => null, speed = () => 1) {
   const screen = h("div.screen");
   Promise.resolve(promised).then(
     (player) => {
       let time = state.paused ? timeAt(0.5, player.seconds) : timeAt(0, player.seconds);
       fill(screen, player.element);
       animate(screen, (elapsed) => {
-        const step = state.paused ? 0 : elapsed;
+        const step = state.paused ? 0 : elapsed * speed();
+        if (player.video && step) player.video.playbackRate = speed();
         if (!player.video) player.show(phaseAt((time += step), player.seconds));
         else if (!step) player.video.pause();
         else if (player.video.paused) player.video.play().catch(() => {}); // paused again meanwhile

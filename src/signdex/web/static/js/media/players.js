@@ -2,8 +2,8 @@
 // Figures, videos and a query's frames are all Players, so any two can be kept in step.
 
 import { address, call } from "../api.js";
-import { inDictionary } from "../dictionaries.js";
 import { h } from "../dom.js";
+import { state } from "../state.js";
 import { figurePlayer } from "./figure.js";
 import { loadFrame, nearest, paintFrame } from "./frames.js";
 
@@ -12,8 +12,8 @@ const FRAME_HEIGHT = 420;
 
 export const fetchFigure = async (parts, search) => figurePlayer(await call("GET", [...parts, "figure"], { search }));
 
-export function examplePlayer(sign, example) {
-  const parts = inDictionary("signs", sign.id, "examples", example.id);
+export function examplePlayer(sign, example, dictionary = state.dictionary.key) {
+  const parts = ["dictionaries", dictionary, "signs", sign.id, "examples", example.id];
   return example.video ? videoPlayer(address(parts, "video"), example.video) : fetchFigure(parts);
 }
 

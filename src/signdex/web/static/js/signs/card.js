@@ -7,9 +7,10 @@ import { looping } from "../media/loop.js";
 import { examplePlayer } from "../media/players.js";
 import { percent, t } from "../text.js";
 
-export function signCard(sign, onopen) {
+/** `dictionary` is a key, if it is not the chosen one. `speed()` may slow the sign down. */
+export function signCard(sign, onopen, { dictionary, speed } = {}) {
   const [example] = sign.examples;
-  const screen = example ? looping(examplePlayer(sign, example), () => unshown(sign)) : h("div.screen", {}, unshown(sign));
+  const screen = example ? looping(examplePlayer(sign, example, dictionary), () => unshown(sign), speed) : h("div.screen", {}, unshown(sign));
   const open = h("button.open", { onclick: () => onopen(sign) }, nameOf(sign));
   const caption = h("div.caption", {}, open, sign.score !== null && score(sign.score), alsoOf(sign));
   const bar = sign.score !== null && place(h("div.meter"), { "--share": sign.score });

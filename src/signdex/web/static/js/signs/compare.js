@@ -9,7 +9,7 @@ import { state } from "../state.js";
 import { t } from "../text.js";
 import { unshown } from "./card.js";
 
-const SPEEDS = [1, 0.5, 0.25];
+export const speedChoice = (onchoose) => segmented(t("entry.speed"), [1, 0.5, 0.25].map((one) => [one, t(`entry.speed.${one}`)]), onchoose);
 
 /** `query` may be null. `.show(sign, example)` sets the other side. */
 export function comparison(query) {
@@ -24,7 +24,7 @@ export function comparison(query) {
     setPlaying(false);
     time = timeAt(position.valueAsNumber, seconds());
   };
-  const speeds = segmented(t("entry.speed"), SPEEDS.map((one) => [one, t(`entry.speed.${one}`)]), (one) => (speed = one));
+  const speeds = speedChoice((one) => (speed = one));
   const mirror = button(t("entry.mirror"), "mirror", () => {
     mirror.ariaPressed = String(screens.sign.classList.toggle("mirrored"));
   }, ".bare");
