@@ -4,6 +4,7 @@ import tempfile
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+from socket import IPPROTO_TCP, TCP_NODELAY
 
 import httpx
 import pytest
@@ -138,6 +139,18 @@ def test_uploads_past_the_cap_are_told_that_it_is_busy(app, api):
 def test_a_port_in_use_is_named(api):
     with pytest.raises(SigndexError, match="--port"):
         listen(api.base_url.port)
+
+
+def test_small_answers_are_not_held_back():
+    with listen(0) as listener:
+        assert listener.getsockopt(IPPROTO_TCP, TCP_NODELAY)
+
+
+def test_held_files_count_against_the_limit(tmp_path):
+    app = create_app(Shelf(home=tmp_path), Settings(query_bytes=len(BOOK)))
+    with serving(app) as url, httpx.Client(base_url=f"{url}api/", timeout=60) as api:
+        held = [upload(api).json()["id"] for _ in range(2)]
+        assert [api.get(f"queries/{query}").status_code for query in held] == [404, 200]
 
 
 def test_holdings_are_bounded_and_expire():

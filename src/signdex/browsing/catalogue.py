@@ -16,6 +16,7 @@ from signdex.dictionary import Dictionary, Example, Sign
 from signdex.figure.showing import motion_of
 from signdex.matching.segment import Hands, Segment
 from signdex.searching import Searcher
+from signdex.spotting.transcribing import Transcriber
 
 MOST_CHOICES = 60
 """A note column with more values than this is free text."""
@@ -76,6 +77,7 @@ class Catalogue:
     def __init__(self, dictionary: Dictionary) -> None:
         self.dictionary = dictionary
         self.searcher = Searcher(dictionary)
+        self.transcriber = Transcriber(dictionary)
         self._lock = threading.Lock()
         self._held: _Edition | None = None
 

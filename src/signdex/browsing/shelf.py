@@ -21,6 +21,7 @@ class Shelf:
     """The one that was named, if any; the built-in one; and those in the folder `home`."""
 
     def __init__(self, named: Path | None = None, home: Path | None = None) -> None:
+        self.named = named
         self.home = home or user_data_path("signdex", appauthor=False) / "dictionaries"
         self._fixed = {NAMED: Catalogue(Dictionary.open(named))} if named else {}
         self._fixed[BUILT_IN] = Catalogue(Dictionary.open())

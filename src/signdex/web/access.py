@@ -6,8 +6,11 @@ from fastapi import Depends, Path
 from starlette.requests import HTTPConnection
 
 from signdex.browsing import Catalogue
+from signdex.builtin.samples import SAMPLE_WORDS
 from signdex.dictionary import Dictionary, Example, Sign
 from signdex.interactive import HeldQuery
+from signdex.passages import Passages
+from signdex.web.cookies import KEEPER
 from signdex.web.refusals import RefusalError
 from signdex.web.service import Service
 
@@ -18,22 +21,50 @@ class Access:
     def __init__(self, connection: HTTPConnection) -> None:
         self.service: Service = connection.app.state.service
         self.visitor: str = connection.state.visitor
+        self.site = self.service.settings.site
+        self.is_keeper = connection.state.is_keeper = self._is_keeper(connection)
+
+    def _is_keeper(self, connection: HTTPConnection) -> bool:
+        """Never by the sender's address: behind a proxy, everyone comes from this computer."""
+        if self.site is None:
+            return True
+        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and self.site.accepts(token):
+            return True
+        return bool(self.service.keepers.get(self.visitor, connection.cookies.get(KEEPER, "")))
 
     def catalogues(self) -> dict[str, Catalogue]:
-        return self.service.shelf.catalogues()
+        service = self.service
+        if self.site is None:
+            return service.shelf.catalogues()
+        return {service.shelf.default: service.default if self.is_keeper else service.front}
 
     def catalogue(self, key: str) -> Catalogue:
-        if catalogue := self.service.shelf.get(key):
+        if catalogue := self.catalogues().get(key) if self.site else self.service.shelf.get(key):
             return catalogue
         raise RefusalError("missing", "there is no such dictionary. Choose another.")
 
+    def samples(self) -> tuple[str, ...]:
+        """They are the built-in dictionary's, and would mislead on another dictionary's site."""
+        return () if self.site and self.service.shelf.named else SAMPLE_WORDS
+
     def may_write(self, dictionary: Dictionary | None = None) -> bool:
         """Whether this visitor may change a dictionary or, given none, make one."""
-        return not (dictionary and dictionary.built_in)
+        return self.is_keeper and not (dictionary.built_in if dictionary else self.site)
 
     def check_write(self, dictionary: Dictionary | None = None) -> None:
-        if not self.may_write(dictionary):
-            raise RefusalError("forbidden", "this dictionary cannot be changed. Use your own.")
+        if not self.is_keeper:
+            raise RefusalError("unauthorized", "a change needs the keeper's token. Sign in.")
+        if self.may_write(dictionary):
+            return
+        if dictionary is None:
+            raise RefusalError("forbidden", "a public site has one dictionary, and makes no more.")
+        raise RefusalError("forbidden", "this dictionary cannot be changed. Use your own.")
+
+    def passages(self) -> Passages:
+        if passages := self.service.passages:
+            return passages
+        raise RefusalError("forbidden", "a public site keeps no passages. Use `signdex serve`.")
 
     def query(self, key: str) -> HeldQuery:
         if query := self.service.queries.get(self.visitor, key):

@@ -17,7 +17,7 @@ from signdex.tracking import make_tracker
 from signdex.video import Frame
 from signdex.web.guard import Guard
 from signdex.web.refusals import answer_errors
-from signdex.web.routes import ROUTERS
+from signdex.web.routes import ROUTERS, strings
 from signdex.web.service import Service
 from signdex.web.settings import Settings
 
@@ -35,13 +35,15 @@ def create_app(shelf: Shelf, settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         max_body_size=settings.json_bytes,
+        redirect_slashes=False,  # it would send a proxy's visitors to an inner address
         lifespan=_lifespan,
     )
     app.state.service = Service(shelf, settings)
     answer_errors(app)
-    app.add_middleware(Guard, settings=settings)
+    app.add_middleware(Guard, site=settings.site)
     for router in ROUTERS:
         app.include_router(router, prefix="/api")
+    app.include_router(strings.router)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app
@@ -55,7 +57,7 @@ def warm_up(service: Service) -> None:
 
     def load() -> None:
         with suppress(SigndexError):
-            service.shelf.catalogues()[service.shelf.default].warm_up()
+            service.front.warm_up()
         with suppress(SigndexError):
             make_tracker().push(Frame(0.0, np.zeros((64, 64, 3), np.uint8)))
 

@@ -1,7 +1,9 @@
-"""Running the application on this computer alone."""
+"""Running the application."""
 
+import errno
 import socket
 from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address
 
 import uvicorn
 from fastapi import FastAPI
@@ -9,25 +11,34 @@ from fastapi import FastAPI
 from signdex.errors import SigndexError
 from signdex.interactive.footage import MOST_FRAME_BYTES
 
-LOOPBACK = "127.0.0.1"
+LOOPBACK = IPv4Address("127.0.0.1")
 USUAL_PORT = 8000
 
 
-def listen(port: int | None = None) -> socket.socket:
+def listen(port: int | None = None, address: IPv4Address | IPv6Address = LOOPBACK) -> socket.socket:
     """Without a port, the usual one is taken or, if that is in use, any that is free."""
     if port is None:
         with suppress(SigndexError):
-            return listen(USUAL_PORT)
+            return listen(USUAL_PORT, address)
+    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
     try:
-        return socket.create_server((LOOPBACK, port or 0))
+        listener = socket.create_server((str(address), port or 0), family=family)
     except OSError as error:
+        if error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
+            raise SigndexError(
+                f"{address} is not an address of this computer. Choose another with --host."
+            ) from error
         raise SigndexError(
             f"port {port} is in use or not allowed. Choose another with --port."
         ) from error
+    # asyncio does not do this for a socket that it is given, and answers would wait 40 ms each.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
-    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
 def make_server(app: FastAPI) -> uvicorn.Server:

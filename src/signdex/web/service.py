@@ -1,21 +1,25 @@
 """The state that one server's requests share."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from signdex.browsing import Shelf
+from signdex.browsing import Catalogue, Shelf
 from signdex.dictionary import Dictionary, Removal
 from signdex.interactive import HeldQuery
+from signdex.passages import Passages
 from signdex.web.holdings import Holdings
 from signdex.web.refusals import RefusalError
 from signdex.web.settings import Settings
+from signdex.web.translation import read_strings
 
 Result = TypeVar("Result")
 UNDOS_EACH = 20
+MOST_KEEPERS = 100
 
 
 class Places:
@@ -39,6 +43,12 @@ class Places:
 class Service:
     def __init__(self, shelf: Shelf, settings: Settings) -> None:
         self.shelf, self.settings = shelf, settings
+        self.default = shelf.catalogues()[shelf.default]
+        self.front = Catalogue(self.default.dictionary.public()) if settings.site else self.default
+        """What the page opens on for someone who has no token."""
+        self.strings = read_strings(shelf.named)
+        self.passages = None if settings.site else Passages(shelf.home.with_name("passages"))
+        """They are this computer's user's own, so a public site has none."""
         self.cameras = Places(settings.cameras, "cameras")
         self.uploads = Places(settings.uploads, "files")
         most, size, seconds = settings.queries, settings.query_bytes, settings.kept_for
@@ -48,6 +58,9 @@ class Service:
         self.removals = Holdings[tuple[Dictionary, Removal]](
             each=UNDOS_EACH, most=most, most_bytes=size, seconds=seconds
         )
+        self.keepers = Holdings[bool](
+            each=1, most=MOST_KEEPERS, most_bytes=0, seconds=settings.signed_in_for
+        )
         self.trackers = ThreadPoolExecutor(max(1, settings.cameras + settings.uploads), "tracking")
 
     async def track(self, work: Callable[[], Result]) -> Result:
@@ -55,8 +68,10 @@ class Service:
         return await asyncio.wrap_future(self.trackers.submit(work))
 
     def hold(self, visitor: str, query: HeldQuery) -> str:
-        return self.queries.put(visitor, query, query.footage.size)
+        file_size = os.fstat(query.upload.file.stream.fileno()).st_size if query.upload else 0
+        return self.queries.put(visitor, query, query.footage.size + file_size)
 
     def expire(self) -> None:
         self.queries.expire()
         self.removals.expire()
+        self.keepers.expire()

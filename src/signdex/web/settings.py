@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
+from signdex.web.site import Site
+
 MEGABYTE = 1_000_000
+PUBLIC_UPLOAD_BYTES = 100 * MEGABYTE
 
 
 @dataclass(frozen=True)
 class Settings:
-    hosts: frozenset[str] = frozenset({"localhost", "127.0.0.1", "[::1]"})
-    """The names by which the server may be called."""
+    site: Site | None = None
+    """Where the public comes in. Without one, whoever reaches the server is its keeper."""
     cameras: int = 4
-    uploads: int = 2
+    uploads: int = 4
     """Files being received or tracked at once. Correcting hands takes one of these places too."""
     upload_bytes: int = 500 * MEGABYTE
     json_bytes: int = MEGABYTE // 10
@@ -19,6 +22,8 @@ class Settings:
     queries_each: int = 4
     queries: int = 64
     query_bytes: int = 1000 * MEGABYTE
-    """For the frames of all held queries together."""
+    """For the frames and files of all held queries together."""
     kept_for: float = 15 * 60.0
     """Seconds for which a query, or a removal that can be undone, outlasts its last use."""
+    signed_in_for: float = 60 * 60.0
+    """Likewise, for a keeper's cookie."""

@@ -28,7 +28,7 @@ async def watch_camera(socket: WebSocket, visit: Visit) -> None:
             with visit.service.cameras.taken():
                 await _watch(socket, visit)
         except SigndexError as error:
-            await socket.send_json(error_json(error))
+            await socket.send_json(error_json(error, socket))
             await socket.close()
 
 

@@ -3,18 +3,26 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from signdex.builtin.samples import SAMPLE_WORDS
-from signdex.web.access import Visit
+from signdex.web.access import Access, Visit
 from signdex.web.answers import Body, DictionaryAnswer, dictionary_answer
 
 router = APIRouter(tags=["dictionaries"])
 
 
+class SiteAnswer(BaseModel):
+    title: str
+    host: str = Field(description="Where a visitor's pictures are sent.")
+    minutes: int = Field(description="For which a query outlasts its last use.")
+    keeper: bool = Field(description="Whether this request has the token, or is signed in.")
+
+
 class Overview(BaseModel):
     dictionaries: list[DictionaryAnswer] = Field(description="The default one is first.")
     may_create: bool
+    passages: bool = Field(description="Whether passages can be kept here.")
     samples: tuple[str, ...] = Field(description="The words of the bundled example queries.")
     upload_bytes: int = Field(description="The largest file that is taken.")
+    site: SiteAnswer | None = Field(description="Given if this is a public site.")
 
 
 class NewDictionary(Body):
@@ -25,15 +33,25 @@ class NewDictionary(Body):
 @router.get("/dictionaries")
 def list_dictionaries(visit: Visit) -> Overview:
     """The dictionaries, and what else a page needs to start."""
+    dictionaries = [
+        dictionary_answer(key, catalogue, visit.may_write(catalogue.dictionary))
+        for key, catalogue in visit.catalogues().items()
+    ]
     return Overview(
-        dictionaries=[
-            dictionary_answer(key, catalogue, visit.may_write(catalogue.dictionary))
-            for key, catalogue in visit.catalogues().items()
-        ],
+        dictionaries=dictionaries,
         may_create=visit.may_write(),
-        samples=SAMPLE_WORDS,
+        passages=visit.service.passages is not None,
+        samples=visit.samples(),
         upload_bytes=visit.service.settings.upload_bytes,
+        site=_site_answer(visit, dictionaries[0].name),
     )
+
+
+def _site_answer(visit: Access, title: str) -> SiteAnswer | None:
+    if visit.site is None:
+        return None
+    minutes = round(visit.service.settings.kept_for / 60)
+    return SiteAnswer(title=title, host=visit.site.host, minutes=minutes, keeper=visit.is_keeper)
 
 
 @router.post("/dictionaries", status_code=201)

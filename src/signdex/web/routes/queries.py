@@ -8,7 +8,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi import Body as Content
 from fastapi.responses import JSONResponse
 
-from signdex.builtin.samples import SAMPLE_WORDS, sample_track
+from signdex.builtin.samples import sample_track
+from signdex.errors import InputError, SigndexError
 from signdex.figure import draw_figure
 from signdex.interactive import HeldQuery, Marks
 from signdex.matching.segment import Hands
@@ -45,14 +46,14 @@ async def upload_query(request: Request, visit: Visit, name: FileName = "video")
 @router.post("/samples/{word}", status_code=201)
 def sample_query(word: str, visit: Visit) -> QueryAnswer:
     """Hold a bundled example as a query."""
-    held = _sample(word)
+    held = _sample(word, visit)
     return query_answer(visit.service.hold(visit.visitor, held), held)
 
 
 @router.get("/samples/{word}/figure")
-def sample_figure(word: str) -> JSONResponse:
+def sample_figure(word: str, visit: Visit) -> JSONResponse:
     """A bundled example as an animated figure."""
-    return query_figure(_sample(word))
+    return query_figure(_sample(word, visit))
 
 
 @router.get("/queries/{query}")
@@ -70,7 +71,10 @@ async def forget_query(query: str, visit: Visit) -> None:
 @router.put("/queries/{query}/marks")
 def mark_query(query: str, marks: NewMarks, held: Held) -> QueryAnswer:
     """Set the span and the hands. What is left out is found. Nothing is tracked again."""
-    held.mark(Marks(**marks.model_dump()))
+    try:
+        held.mark(Marks(**marks.model_dump()))
+    except SigndexError as error:
+        raise InputError(str(error)) from None  # it is the visitor's own, so they may hear of it
     return query_answer(query, held)
 
 
@@ -105,9 +109,9 @@ def query_figure(held: Held, whole: bool = False) -> JSONResponse:
     return JSONResponse(draw_figure(held.reading.track, None if whole else held.segment().span))
 
 
-def _sample(word: str) -> HeldQuery:
-    if word not in SAMPLE_WORDS:
-        raise RefusalError("missing", f"there is no such sample. Try {SAMPLE_WORDS[0]}.")
+def _sample(word: str, visit: Access) -> HeldQuery:
+    if word not in visit.samples():
+        raise RefusalError("missing", "there is no such sample. `api/dictionaries` lists them.")
     return HeldQuery(sample_track(word))
 
 

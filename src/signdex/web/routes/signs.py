@@ -1,17 +1,19 @@
 """Reading a dictionary: searching, browsing, and what each sign looks like."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse, JSONResponse
 
-from signdex.browsing import Filters, Place
+from signdex.browsing import Catalogue, Filters, Place
 from signdex.errors import InputError
 from signdex.figure import draw_figure
 from signdex.interactive import HeldQuery, Upload
 from signdex.matching.segment import Hands
 from signdex.messages import explain
+from signdex.tracking import TrackingOptions
 from signdex.web.access import OneExample, OneSign, Shown, Visit
 from signdex.web.answers import EntryAnswer, PageAnswer, sign_answer
 from signdex.web.receiving import FILE_ROUTE, FileName, read_upload
@@ -62,6 +64,7 @@ async def search(
     """Look up the file in the body, and hold nothing. Answers as `signdex search --json` does."""
 
     def look_up(upload: Upload, abandoned: Callable[[], bool]) -> dict[str, Any]:
+        _check_has_signs(catalogue)
         try:
             segment = HeldQuery.from_upload(upload, abandoned).segment()
         except InputError as error:
@@ -69,6 +72,25 @@ async def search(
         return catalogue.searcher.rank(segment, top=top, name=name).as_json()
 
     return await read_upload(request, visit.service, name, look_up)
+
+
+@router.post("/spot", **FILE_ROUTE)
+async def spot(
+    request: Request, catalogue: Shown, visit: Visit, name: FileName = "video"
+) -> dict[str, Any]:
+    """Spot signs in the file in the body, and hold nothing. Answers as `signdex spot --json`."""
+
+    def transcribe(upload: Upload, abandoned: Callable[[], bool]) -> dict[str, Any]:
+        _check_has_signs(catalogue)
+        track, _ = upload.read(TrackingOptions(), abandoned)
+        return replace(catalogue.transcriber.spot(track), query=name).as_json()
+
+    return await read_upload(request, visit.service, name, transcribe)
+
+
+def _check_has_signs(catalogue: Catalogue) -> None:
+    if not catalogue.dictionary.signs():
+        raise RefusalError("refused", "this dictionary has no signs yet. Try again when it has.")
 
 
 @router.get("/signs/{sign}")

@@ -1,0 +1,30 @@
+"""Signing in to a public site. A browser needs a cookie, since a video cannot send a header."""
+
+from fastapi import APIRouter, Request, Response
+
+from signdex.web.access import Visit
+from signdex.web.answers import Body
+from signdex.web.cookies import KEEPER, cookie
+from signdex.web.refusals import RefusalError
+
+router = APIRouter(prefix="/keeper", tags=["keeper"])
+
+
+class Token(Body):
+    token: str
+
+
+@router.post("", status_code=204)
+async def sign_in(given: Token, visit: Visit, response: Response) -> None:
+    """Exchange the token for a cookie. A script can send `Authorization: Bearer TOKEN` instead."""
+    site = visit.service.settings.site
+    if not (site and site.accepts(given.token)):
+        raise RefusalError("unauthorized", "that is not this site's token. Check it and try again.")
+    key = visit.service.keepers.put(visit.visitor, True, 0)
+    response.headers.append("set-cookie", cookie(KEEPER, key, site))
+
+
+@router.delete("", status_code=204)
+async def sign_out(request: Request, visit: Visit) -> None:
+    """Make the cookie worthless."""
+    visit.service.keepers.drop(visit.visitor, request.cookies.get(KEEPER, ""))

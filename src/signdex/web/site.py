@@ -1,0 +1,73 @@
+"""A public site: the address that visitors use, and the token that makes one of them its keeper."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from urllib.parse import quote, unquote, urlsplit
+
+from signdex.errors import SigndexError
+
+SHORTEST_TOKEN = 16
+_USUAL_PORTS = {"https": 443, "http": 80}
+
+
+def is_loopback(host: str) -> bool:
+    """Whether `host`, as it is written in an address, can only mean this computer."""
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@dataclass(frozen=True)
+class Site:
+    """Make one with `at`, which spells each part as browsers do."""
+
+    origin: str
+    host: str
+    """Without a port."""
+    prefix: str
+    """The path above the page, such as "/signs". Empty at the root."""
+    token: str = field(repr=False)
+
+    @classmethod
+    def at(cls, url: str, token: str) -> Site:
+        try:
+            parts = urlsplit(url.strip())
+            host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+            plain = not (parts.query or parts.fragment or "@" in parts.netloc)
+            if not (parts.scheme in _USUAL_PORTS and re.fullmatch(r"[\w.:-]+", host) and plain):
+                raise ValueError(url)
+        except ValueError:
+            raise SigndexError(
+                f"{url!r} is not a page's address. Give the one that visitors will type, such as "
+                "https://example.org/signs/."
+            ) from None
+        host = f"[{host}]" if ":" in host else host
+        if parts.scheme == "http" and not is_loopback(host):
+            raise SigndexError(
+                f"{url} is not HTTPS, so browsers would refuse it the camera, and anyone on the "
+                "way could read the token. Put it behind an HTTPS proxy, and give that address."
+            )
+        if not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", token):
+            raise SigndexError(
+                f"the token must have {SHORTEST_TOKEN} or more ASCII characters and no space. "
+                "Make one with `openssl rand -hex 16`."
+            )
+        netloc = host if port in (None, _USUAL_PORTS[parts.scheme]) else f"{host}:{port}"
+        return cls(f"{parts.scheme}://{netloc}", host, unquote(parts.path).rstrip("/"), token)
+
+    @property
+    def path(self) -> str:
+        """Of the page, as it is written in an address."""
+        return f"{quote(self.prefix)}/"
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.path
+
+    def accepts(self, token: str) -> bool:
+        return token.isascii() and secrets.compare_digest(token.strip(), self.token)
