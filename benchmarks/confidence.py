@@ -15,8 +15,8 @@ from benchmarks.leaving_out import drawn, first_per_gloss, similarities
 from benchmarks.options import parse_options
 from benchmarks.trials import benchmark_groups
 from signdex.arrays import Bools, Floats
+from signdex.matching.calibration import has_close_match, probabilities
 from signdex.matching.learned import load_encoder
-from signdex.matching.learned.calibration import has_close_match, probabilities
 from signdex.training.wlasl_examples import labelled
 
 

@@ -3,7 +3,8 @@
     python -m benchmarks.released
 
 Every row of `aslearn/signs.csv` and `office/signs.csv` is a query. One whose word the dictionary
-lacks, or in which no sign is found, is a miss. Neither set is ever trained or tuned on.
+lacks, or in which no sign is found, is a miss. No model is fitted to either set, though some of
+their clips showed faults in tracking and span finding, which were then corrected.
 """
 
 import numpy as np

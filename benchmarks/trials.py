@@ -64,8 +64,7 @@ def benchmark_groups() -> dict[str, list[Recording]]:
     groups = {group: [] for group in GROUPS}
     for clip in wlasl_clips():
         if (row := clip.row)["benchmark"] == "1":
-            also = tuple(filter(None, row["also"].split(";")))
-            recording = Recording(row["gloss"], _sign(clip.track), also=also, row=row)
+            recording = Recording(row["gloss"], _sign(clip.track), also=clip.also, row=row)
             groups[row["group"]].append(recording)
     return groups
 

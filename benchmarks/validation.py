@@ -20,8 +20,8 @@ from benchmarks.options import parse_options
 from benchmarks.trials import MEASURES, measures
 from signdex.arrays import Bools, Floats
 from signdex.evaluation.measures import rank
+from signdex.matching.calibration import Calibration
 from signdex.matching.learned import load_encoder
-from signdex.matching.learned.calibration import Calibration
 from signdex.matching.learned.encoder import save_encoder
 from signdex.training.fitting import fit_encoder
 from signdex.training.recipe import Recipe

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from signdex.matching.calibration import has_close_match
 from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encoder
-from signdex.matching.learned.calibration import has_close_match
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion

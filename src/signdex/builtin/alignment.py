@@ -7,6 +7,7 @@ from signdex.arrays import Floats, Ints
 from signdex.builtin.takes import BLOCKS, Take
 
 SECOND_HAND = 0.6
+"""Its weight beside the dominant hand."""
 UNSEEN_COST, UNSEEN_WEIGHT = 1.7, 0.03
 """What a pair of frames costs, and counts for, when no hand was seen in both."""
 STEP_COSTS = np.array([0.3, 0.0, 0.15, 0.5])
@@ -14,6 +15,7 @@ STEP_COSTS = np.array([0.3, 0.0, 0.15, 0.5])
 SKIP_COST = 0.45
 """For each frame of the take's sign that is left out at either end."""
 OTHER_HANDEDNESS = 0.25
+"""Added between a one-handed take and a two-handed one."""
 
 
 def align(reference: Take, take: Take) -> tuple[float, Ints]:

@@ -21,10 +21,10 @@ RATE = 15.0
 MOST_TAKES = 8
 TOLERANCE = 0.5
 """A take that aligns this much worse than the best one has 1/e of its weight."""
-WORST_ALIGNMENT = 2.6
-"""Takes that align worse than this would average to a motion that nobody makes."""
 AGREEMENT = 0.25
 """The same for the distance between two hands' bone directions."""
+WORST_ALIGNMENT = 2.6
+"""Takes that align worse than this would average to a motion that nobody makes."""
 MOST_SAY = 2.0
 """No take ever weighs more than this many times the next, so none is ever copied."""
 NEARLY_STILL, LEAD_IN = 0.25, 4
@@ -32,9 +32,11 @@ NEARLY_STILL, LEAD_IN = 0.25, 4
 JITTER, QUICK = 0.7, 3.0
 """The blurs, in a take's frames, that remove the tracker's noise, and that remove a tap."""
 MOST_GAIN = 1.5
+"""The most by which the mean's quick movements are enlarged again."""
 SHOULDER_WIDTH, NOSE, PICTURE = 200, (320, 160), (640, 640)
 """In the Track's pixels."""
 GRID = 0.5
+"""Joints are rounded to this many pixels. Finer steps could not be seen, and would take room."""
 
 
 def find_consensus(takes: Sequence[Take]) -> Segment | None:
@@ -159,7 +161,6 @@ def _as_segment(joints: Floats, seconds: float, neck: float, two_handed: bool) -
         nose=NOSE,
         face_size=SHOULDER_WIDTH / FACES_PER_SHOULDER_WIDTH,
         shoulders=shoulders * SHOULDER_WIDTH + NOSE,
-        # Finer steps could not be seen, and would take room.
         joints=np.rint((joints * SHOULDER_WIDTH + [*NOSE, 0]) / GRID) * GRID,
         picture=PICTURE,
     )

@@ -36,7 +36,7 @@ def find_sources(clips: Iterable[Clip]) -> list[Source]:
     found: dict[str, tuple[dict[str, str], Segment]] = {}
     for clip in clips:
         row = clip.row
-        words[row["url"]] |= dict.fromkeys([row["gloss"], *filter(None, row["also"].split(";"))])
+        words[row["url"]] |= dict.fromkeys([row["gloss"], *clip.also])
         with suppress(InputError):
             found.setdefault(row["url"], (row, find_segment(clip.track)))
     signed = list(found.values())

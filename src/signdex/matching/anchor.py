@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.resampling import bridged as bridged
+from signdex.resampling import bridged
 from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
 
 # A typical signer's proportions, in shoulder widths.
@@ -34,6 +34,11 @@ def find_anchor(track: Track, span: Span) -> Anchor:
 def has_face(track: Track) -> bool:
     """Whether hands can be placed relative to the signer, by the face or by the shoulders."""
     return bool(np.isfinite(track.nose).any() or np.isfinite(track.shoulders.sum(axis=1)).any())
+
+
+def can_be_placed(track: Track) -> bool:
+    """Whether the hands' places on the body, and their speeds, are known."""
+    return track.timed and has_face(track)
 
 
 def face_anchor(track: Track, time: float) -> Anchor | None:

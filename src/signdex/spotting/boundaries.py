@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.learned.blend import unit
 from signdex.matching.learned.features import as_right_hands
 from signdex.matching.learned.layers import Array, Layers
 from signdex.matching.learned.motion import Motion
+from signdex.matching.learned.weights import load_weights
 from signdex.resampling import resampled
+from signdex.vectors import length, unit
 
 SHIPPED = Path(__file__).parents[1] / "data" / "boundaries.npz"
 RATE = 25
@@ -32,8 +33,7 @@ _TAPS = 5
 
 @cache
 def _shipped_weights() -> Mapping[str, Floats]:
-    with np.load(SHIPPED) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored}
+    return load_weights(SHIPPED)[0]
 
 
 def judge_moments(motion: Motion, moments: Floats) -> Floats:
@@ -53,13 +53,13 @@ def moment_features(motion: Motion, moments: Floats) -> Floats:
     seen = resampled(motion.seen, motion.times, moments)[..., None]
     change, turn = (later - earlier) * RATE / 2, later - 2 * now + earlier
     place, velocity = now[..., :2], change[..., :2]
-    speed = _size(velocity)
+    speed = length(velocity)
     apart = place - place[:, ::-1] * np.array([-1, 1])
     parts = [
-        place, np.tanh(3 * place), np.exp(-3 * _size(apart)) * (seen[:, ::-1] > 0) * 2,
+        place, np.tanh(3 * place), np.exp(-3 * length(apart)) * (seen[:, ::-1] > 0) * 2,
         np.tanh(velocity / 2), velocity / (speed + 0.3), np.log(speed + 0.15),
         np.tanh(25 * turn[..., :2]), now[..., 2:], np.tanh(change[..., 2:] / 4),
-        np.log1p(_size(change[..., 2:8])), np.log1p(_size(change[..., 8:])), np.ones_like(seen),
+        np.log1p(length(change[..., 2:8])), np.log1p(length(change[..., 8:])), np.ones_like(seen),
     ]  # fmt: skip
     return np.asarray(np.concatenate(parts, axis=-1) * (seen > 0), np.float32)
 
@@ -93,9 +93,5 @@ def _posture(hands: Floats) -> Floats:
     along, across = joints[..., 9, :], joints[..., 5, :] - joints[..., 17, :]
     tips = joints[..., 4::4, :]
     lengths = np.linalg.norm(np.concatenate([tips, np.diff(tips, axis=-2)], axis=-2), axis=-1)
-    reach = np.minimum(lengths / (_size(along) + 0.01), 2.5)
+    reach = np.minimum(lengths / (length(along) + 0.01), 2.5)
     return np.concatenate([unit(along), unit(across), reach], axis=-1)
-
-
-def _size(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1, keepdims=True))

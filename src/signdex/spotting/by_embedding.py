@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from signdex.arrays import Floats, Ints
+from signdex.matching.calibration import probabilities
 from signdex.matching.learned import LearnedMatcher
-from signdex.matching.learned.calibration import probabilities
 from signdex.spotting.decoding import best_sequence
 from signdex.spotting.proposals import Proposals, propose, windows
 from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported

@@ -7,7 +7,7 @@ if it is a sign. Effort is time in which movement counts double, and its unit is
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.learned.calibration import probabilities
+from signdex.matching.calibration import probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, evidence, places_of
 from signdex.spotting.decoding import batches, best_sequence, regrets
 from signdex.spotting.order import SignOrder, best_sentences
@@ -22,10 +22,12 @@ ORDER = 0.19
 MATCH = 4.0
 """The weight of a good match beside the boundary model's log-odds."""
 _RATE = 30
+"""Spans start and end on a grid of this many moments a second."""
 _UNIT = 0.3
+"""The effort of a typical sign."""
 _SHORTEST = 0.1
-_GREATEST_REGRET = 1.2
-_SIGNS_PER_SPAN = 6
+_GREATEST_REGRET, _SIGNS_PER_SPAN = 1.2, 6
+"""These bound the spans, and the signs for each, that are tried in order."""
 _RESTING = 1.5
 """Shoulder widths below the face. No span is tried around a moment when the hands are lower."""
 

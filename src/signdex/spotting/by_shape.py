@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.learned.calibration import probabilities
+from signdex.matching.calibration import probabilities
 from signdex.matching.paths import shapes
 from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
 from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
@@ -29,10 +29,13 @@ SLOW_SIGN = 0.5
 DELIBERATE = 1.7
 """How much dearer it is to skip or split brisk movement, for a writer who slows between signs."""
 _SHORTEST, _LONGEST = 0.4, 8.0
+"""Of a drawing's line."""
 _SMALLEST, _LARGEST = 0.35, 2.5
+"""Of the longer side of its box."""
 _NODE_SPACING, _CORNER = 0.15, 0.7
 """Drawings may start and end this far apart, and wherever the heading's cosine drops below this."""
 _GREATEST_REGRET = 0.35
+"""Spans with more, by their rough distances, are not warped. See `decoding.regrets`."""
 _LOST = 0.7
 """Seconds without a hand, which no drawing spans."""
 

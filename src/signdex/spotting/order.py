@@ -20,6 +20,7 @@ PAUSE = -1
 LONGEST_TRANSITION = 0.8
 """Seconds. After a longer gap a new sentence begins."""
 _BEAM, _MOST_READINGS = 1.5, 12
+"""How far behind the best a reading may fall, and how many are kept."""
 
 History = tuple[int, int]
 _OPENING = PAUSE, PAUSE

@@ -19,6 +19,7 @@ PER_SECOND = 12
 """The most spans that are proposed, which bounds the time that spotting takes."""
 _GREATEST_REGRET = 14.0
 _FAINTEST_EDGE = -5.5
+"""The least log-odds of a peak that may be a start or an end, and the most that either costs."""
 _SUREST = 3.0
 """The log-odds beyond which a moment is not believed, since the model learned from splices."""
 

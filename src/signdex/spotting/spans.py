@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
+from signdex.matching.anchor import can_be_placed
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import Examples
-from signdex.matching.paths.places import PlaceMatcher, can_be_placed
+from signdex.matching.paths.places import PlaceMatcher
 from signdex.spotting.by_embedding import EmbeddingSpotter
 from signdex.spotting.by_place import PlaceSpotter
 from signdex.spotting.order import SignOrder

@@ -1,1 +1,1 @@
-"""Fitting the encoder. The only package that needs PyTorch."""
+"""Fitting the encoder and the boundary model. The only package that needs PyTorch."""

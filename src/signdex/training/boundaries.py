@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
@@ -14,8 +13,8 @@ from numpy.random import Generator
 
 from signdex.arrays import Floats
 from signdex.errors import InputError
-from signdex.files import atomic_write
 from signdex.matching.learned.motion import read_motion
+from signdex.matching.learned.weights import save_weights
 from signdex.matching.span import find_segment
 from signdex.spotting import boundaries
 from signdex.spotting.boundaries import END, RATE, REST, SIGN, START, TRANSITION
@@ -24,7 +23,9 @@ from signdex.training.splicing import Sentence, splice
 from signdex.training.wlasl import Clip, load_wlasl
 
 _BATCH, _WINDOW = 12, 160
+"""Stretches in a batch, and moments in each."""
 _POINT_SHARE = 0.12
+"""Of the signs in a sentence, how many are replaced by one of `POINTS`."""
 _EDGE_BLUR = 0.045
 """Seconds by which two people might disagree on a boundary."""
 
@@ -108,9 +109,7 @@ def main(wlasl: Path, output: Path, count: int, steps: int) -> None:
     rng = np.random.default_rng(0)
     signers = citations_by_signer(clip for clip in load_wlasl(wlasl) if clip.row["train"] == "1")
     weights = fit(islice(sentences(signers, rng), count), steps, rng)
-    halved: dict[str, Any] = {name: weight.astype(np.float16) for name, weight in weights.items()}
-    with atomic_write(output) as draft, draft.open("wb") as file:
-        np.savez(file, **halved)
+    save_weights(weights, output)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from signdex.training.corpus import Corpus
 _SLACK = 0.17
 """How far an end is typically misplaced, as a share of the sign."""
 _REPEATED = 0.05
+"""The chance that a sign is made twice."""
 
 
 class Cut(NamedTuple):

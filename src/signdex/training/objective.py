@@ -15,10 +15,11 @@ from signdex.training.targets import Targets
 from signdex.training.torch_layers import TorchLayers
 
 SENTENCE_SHARE = 0.15
-SHARPNESS = 16.0
-MARGIN = 0.1
-SMOOTHING = 0.1
+"""Of a batch, how much is cut from spliced sentences."""
+SHARPNESS, MARGIN, SMOOTHING = 16.0, 0.1, 0.1
+"""The cosine softmax's scale, the cosine taken from the right sign, and its label smoothing."""
 IMITATION = 4.0
+"""The weight of staying near the teacher's embeddings."""
 
 
 class Batch(NamedTuple):

@@ -6,7 +6,7 @@ Blending joints directly would shrink the hand in every transition, which gives 
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.learned.blend import unit
+from signdex.vectors import unit
 
 PLACE, ORIENTATION, SHAPE = slice(0, 2), slice(2, 8), slice(8, 88)
 _DIRECTIONS, _LENGTHS = slice(8, 68), slice(68, 88)

@@ -19,6 +19,10 @@ class Clip:
     """Its row of `clips.csv`."""
     track: Track
 
+    @property
+    def also(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.row["also"].split(";")))
+
 
 def load_wlasl(folder: Path) -> list[Clip]:
     """Every clip, untrimmed, with its hands told apart into right and left."""

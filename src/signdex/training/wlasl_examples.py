@@ -24,7 +24,7 @@ def labelled(clips: Iterable[Clip]) -> list[Labelled]:
     """The clips in which a sign is found."""
     examples = []
     for clip in clips:
-        row, also = clip.row, tuple(filter(None, clip.row["also"].split(";")))
+        row, also = clip.row, clip.also
         with suppress(InputError):
             segment = find_segment(clip.track)
             examples.append(Labelled(row["gloss"], segment, row["variant"], also, row["signer"]))

@@ -28,7 +28,9 @@ def to_vtt(transcript: Transcript) -> bytes:
     blocks = ["WEBVTT", "NOTE Glosses from signdex. They are labels of signs, not a translation."]
     for stretch, sign in in_time_order(transcript):
         if times := milliseconds(stretch):
-            text = plain(sign["gloss"] or "").strip() or UNRECOGNISED if sign else f"[{UNTRACKED}]"
+            text = f"[{UNTRACKED}]"
+            if sign:
+                text = plain(sign["gloss"] or "").strip() or UNRECOGNISED
             voice = f"<v {_cue_text(stretch['person'])}>" if stretch.get("person") else ""
             blocks.append(f"{_clock(times[0])} --> {_clock(times[1])}\n{voice}{_cue_text(text)}")
     return ("\n\n".join(blocks) + "\n").encode()

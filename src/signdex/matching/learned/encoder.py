@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from signdex.arrays import Floats
+from signdex.matching.calibration import Calibration
 from signdex.matching.learned.blend import blend, details
-from signdex.matching.learned.calibration import Calibration
 from signdex.matching.learned.features import as_right_hands
 from signdex.matching.learned.layers import Layers
 from signdex.matching.learned.motion import Motion, read_segment

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.anchor import has_face
+from signdex.matching.anchor import can_be_placed
+from signdex.matching.calibration import has_close_match, probabilities
 from signdex.matching.learned.blend import commonness
-from signdex.matching.learned.calibration import has_close_match, probabilities
 from signdex.matching.learned.descriptions import describe as describe
 from signdex.matching.learned.descriptions import embeddings_of
 from signdex.matching.learned.encoder import Encoder, shipped_encoder
@@ -100,7 +100,7 @@ class LearnedMatcher:
 
 
 def _can_embed(track: Track) -> bool:
-    return track.has_joints or (track.timed and has_face(track))
+    return track.has_joints or can_be_placed(track)
 
 
 def _path_matcher(examples: Examples) -> Matcher:

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.matching.anchor import body_scale, face_centres, face_scale, has_face
-from signdex.matching.learned.calibration import Calibration
+from signdex.matching.anchor import body_scale, can_be_placed, face_centres, face_scale
+from signdex.matching.calibration import Calibration
 from signdex.matching.matcher import Examples
 from signdex.matching.paths.bank import Bank
 from signdex.matching.segment import Segment
@@ -24,9 +24,11 @@ SAME_CAMERA = 1.6
 _MARGIN, _MOMENT = 0.04, 0.05
 """Seconds read beyond each end of a span, and to each side for a velocity."""
 _PLACE, _VELOCITY, _WEAK_HAND = 1.45, 0.6, 0.7
+"""The weights of those features."""
 _BRISK = 1.0
 """Shoulder widths a second. Above this, direction counts for more than speed."""
 _TOWARD_MEAN, _SHRINKAGE = 0.4, 4.0
+"""How far examples are drawn to their sign's mean, and the metric to a plain Euclidean one."""
 _USUAL_SPREAD, _USUAL_WEIGHT = 2.5, 20
 """The total variance among one sign's examples, and how many examples that belief is worth."""
 
@@ -50,19 +52,14 @@ class Places:
 
     def motion(self, spans: Floats) -> Floats:
         """(spans, STEPS, place and velocity, hand, 2)"""
-        at = np.linspace(spans[:, 0] - _MARGIN, spans[:, 1] + _MARGIN, STEPS, axis=1).ravel()
+        at = np.linspace(spans[:, 0] - _MARGIN, spans[:, 1] + _MARGIN, STEPS, axis=1)
         first, last = np.searchsorted(self.times, [at.min() - _MOMENT, at.max() + _MOMENT])
         near = slice(max(first - 1, 0), last + 1)
         now, earlier, later = (
             resampled(self.hands[near], self.times[near], at + shift)
             for shift in (0, -_MOMENT, _MOMENT)
         )
-        motion = np.stack([now, (later - earlier) / (2 * _MOMENT)], axis=1)
-        return motion.reshape(len(spans), STEPS, 2, 2, 2)
-
-
-def can_be_placed(track: Track) -> bool:
-    return track.timed and has_face(track)
+        return np.stack([now, (later - earlier) / (2 * _MOMENT)], axis=2)
 
 
 @lru_cache(maxsize=1)
@@ -104,7 +101,9 @@ class PlaceMatcher:
         motions = rows[order, 2:].reshape(-1, STEPS, 2, 2, 2)
         vectors = _features(motions * self._resizing(scales)[:, None, None, None, None], durations)
 
-        _, starts, own, counts = np.unique(signs, True, True, True)
+        _, starts, own, counts = np.unique(
+            signs, return_index=True, return_inverse=True, return_counts=True
+        )
         means = np.add.reduceat(vectors, starts) / counts[:, None]
         strays = vectors - means[own]
         self._metric = _whitening(strays, len(strays) - len(means))

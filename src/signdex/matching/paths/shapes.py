@@ -6,13 +6,12 @@ import numpy as np
 from numba import njit
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.anchor import bridged
-from signdex.matching.learned.calibration import Calibration
+from signdex.matching.calibration import Calibration
 from signdex.matching.matcher import Examples
 from signdex.matching.paths.bank import FAR, Bank
 from signdex.matching.segment import Segment
 from signdex.polylines import travelled
-from signdex.resampling import resampled
+from signdex.resampling import bridged, resampled
 from signdex.track import Track
 
 STEPS = 24
@@ -22,7 +21,9 @@ CALIBRATION = Calibration(sharpness=25, bar=-0.53)
 _HEADING = 0.5
 """The weight of the direction of travel beside that of place."""
 _ROUGH_AXES, _SHORTLIST = 20, 24
+"""The principal axes of the quick comparison, and how many examples are then warped."""
 _BAND, _WARP_COST = 4, 0.02
+"""How many steps a warp may stray, and the cost of each step off the diagonal."""
 
 
 class ShapeMatcher:
@@ -91,7 +92,7 @@ def arc_lengths(paths: Floats) -> Floats:
 def outlines_between(paths: Floats, arc: Floats, ends: Floats) -> Floats:
     """(count, STEPS, hands, 2) Evenly spaced points between (count, 2) lengths along `paths`."""
     along = np.linspace(ends[:, 0], ends[:, 1], STEPS, axis=1)
-    return resampled(paths, arc, along.ravel()).reshape(*along.shape, *paths.shape[1:])
+    return resampled(paths, arc, along)
 
 
 def outline_of(segment: Segment) -> Floats:

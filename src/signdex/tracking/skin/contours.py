@@ -22,13 +22,17 @@ from signdex.tracking.skin.pictures import cleaned, grey
 SMALLEST, LARGEST = 0.03, 4.0
 """The area of a fist seen end on, and that of two bare arms."""
 MOVING_SHARE = 0.08
+"""A contour moves if more than this much of it changed since the last frame."""
 SIDEWAYS_REACH, REACH = 3.2, 4.5
-FULL_SIZED, CHEST, PLAIN_REACH = 0.12, 1.0, 2.2
-PALM_WIDTH = 0.2
+"""From the face's centre."""
+FULL_SIZED, CHEST, PLAIN_REACH, PALM_WIDTH = 0.12, 1.0, 2.2, 0.2
+"""For `Candidates.plain`: the least area, the most depth and reach, and the least thickness."""
 NEAR = 0.45
 """A contour this near to where a hand just was need not move."""
 ELBOW = np.array([1.0, 2.1])
+"""Where an elbow usually is: outward and down from the face."""
 STRIDE = 3
+"""Pixels between the points that are scored."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,11 +17,13 @@ from signdex.tracking.tracker import Hand
 RADIUS = 0.42
 """What lies farther than this from a hand's centre is forearm."""
 APART = 0.5
+"""The least distance between the centres of two hands that have not merged."""
 FIRST_ODDS, SECOND_ODDS, TOUCHING_ODDS = -2.0, -1.0, 0.0
 """The least log odds of one hand, of another, and of another in the same contour."""
 PLAIN_ODDS = -7.0
 """Where the rules leave little doubt, the network only chooses which end is the hand."""
 MERGED_ODDS, SUDDENLY_MERGED_ODDS = 0.0, 1.5
+"""The least log odds that one peak is both hands, if both were just seen and if not."""
 MERGED_OFFSET = 0.15
 """How far each of two merged hands is from their common centre."""
 

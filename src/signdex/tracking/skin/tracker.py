@@ -27,9 +27,11 @@ FACES_PER_HEIGHT = 3.0
 MEMORY = 0.5
 """Seconds for which a lost hand is expected where it was, and is held there if over the face."""
 LEAP = 1.5
+"""A lone hand farther than this from where a hand just was is named by its side."""
 CROSSED = 0.7
 """Hands that seem to have changed sides by more than this were mixed up as they met."""
 SIGNING_FRAMES = 5
+"""Sightings after which a hand is believed, or a person is taken to sign."""
 
 
 class SkinTracker(Tracker):
@@ -84,11 +86,11 @@ class SkinTracker(Tracker):
             return (SECOND_SIGNER,)
         return ()
 
-    def saw_signing(self) -> bool:
-        return self._signing_frames >= SIGNING_FRAMES
+    def signing(self) -> float:
+        return float(self._signing_frames >= SIGNING_FRAMES)
 
     def second_thoughts(self) -> list[Person]:
-        if self.options.person or self.saw_signing() or self._others_frames < SIGNING_FRAMES:
+        if self.options.person or self.signing() or self._others_frames < SIGNING_FRAMES:
             return []
         return [(float(face.centre[0]), float(face.centre[1])) for face in self._others]
 
