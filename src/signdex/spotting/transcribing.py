@@ -84,6 +84,7 @@ def spot(
     *,
     top: int = CANDIDATES,
     method: str = DEFAULT_SPOTTING_METHOD,
+    features: str = "full",
     tracker: str = "neural",
     person: Person = None,
     start: float | None = None,
@@ -91,7 +92,7 @@ def spot(
     progress: Progress = unreported,
 ) -> SpotResult:
     """Find the timed signs in continuous signing. For many recordings, keep a Transcriber."""
-    return Transcriber(dictionary, method).spot(
+    return Transcriber(dictionary, method, features).spot(
         query, top=top, tracker=tracker, person=person, start=start, end=end, progress=progress
     )
 
