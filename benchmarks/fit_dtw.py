@@ -40,7 +40,7 @@ from signdex.matching.hand_images import as_levels
 FOLD_WEIGHTS = Path(__file__).with_name("dtw_folds.json")
 START = (1.0, 0.5, 0.5, 0.5, 0.25, 0.25)
 FACTORS = (2.0, 2**0.5)
-HAND_WEIGHTS = [0.0, *np.geomspace(0.005, 0.64, 15).round(4).tolist()]
+HAND_WEIGHTS = [0.0, *np.geomspace(0.02, 5.12, 17).round(4).tolist()]
 CLOSE_SHARE = 0.9
 
 
