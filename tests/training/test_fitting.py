@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from signdex.cli.commands.train import command
+from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
@@ -112,3 +113,13 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
 def test_one_signer_cannot_test_an_encoder(tmp_path):
     with pytest.raises(SigndexError, match="more signers"):
         adoption.train(small_dictionary(tmp_path))
+
+
+def test_one_signer_spelled_two_ways_is_not_tested_on_themselves(tmp_path):
+    dictionary = Dictionary.create(tmp_path)
+    with dictionary.writing() as writer:
+        for sign in range(adoption.FEWEST_QUERIES):
+            for signer in ("Ana", "ana"):
+                writer.add_example(Filing(str(sign), signer=signer), segment(0, 0))
+    with pytest.raises(SigndexError, match="more signers"):
+        adoption.train(dictionary, passes=1)

@@ -68,7 +68,7 @@ def train(
 
 def held_out_signers(examples: Sequence[Labelled]) -> tuple[str, ...]:
     """Signers who together make about a fifth of the examples that others make too."""
-    makers = defaultdict(set)
+    makers: defaultdict[str, set[str]] = defaultdict(set)
     for example in examples:
         # An example without a signer could be anybody's, so it tests nobody.
         makers[example.gloss] |= {example.signer} - {""}
@@ -90,9 +90,11 @@ def clearly_better(ranks: Floats, rivals: Floats) -> bool:
 def _with_joints(dictionary: Dictionary) -> list[Labelled]:
     filings = {example.id: example.filing for example in dictionary.examples_of()}
     segments = dict(dictionary.segments(filings))
+    # Otherwise "ana" could be held out while "Ana" is trained on.
+    signers = {filing.signer.casefold(): filing.signer for filing in filings.values()}
     return [
-        Labelled(filing.gloss, segment, filing.variant, filing.also, filing.signer)
-        for id_, filing in filings.items()
+        Labelled(one.gloss, segment, one.variant, one.also, signers[one.signer.casefold()])
+        for id_, one in filings.items()
         if (segment := segments.get(id_)) and segment.track.has_joints
     ]
 
