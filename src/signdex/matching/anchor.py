@@ -63,7 +63,7 @@ def face_centres(track: Track, scale: float) -> Floats:
     centres = track.nose
     if not np.isfinite(centres).any():
         neck = NOSE_ABOVE_SHOULDERS * FACES_PER_SHOULDER_WIDTH * scale
-        centres = track.shoulders.mean(axis=1) - np.float32([0, neck])
+        centres = track.shoulders.mean(axis=1) - np.array([0, neck], np.float32)
     return bridged(track.times, centres)
 
 

@@ -34,7 +34,7 @@ def vary_signer(hands: Tensor, seen: Tensor, strength: float) -> Tensor:
     shape = torch.stack([x, y, depth], dim=-1) * size
 
     path = _vary_path(hands[..., :2].mean(dim=-2, keepdim=True), seen, chance, strength)
-    x, y = _rotated(*path.unbind(dim=-1), roll)
+    x, y = _rotated(path[..., 0], path[..., 1], roll)
     x = x + chance.normal(0.06 * strength, 1, 1, 1) * opposite[:, None]
     y = y + chance.normal(0.05 * strength, 1, 1, 1)
     placed = shape + torch.stack([x, y, torch.zeros_like(x)], dim=-1)
@@ -88,8 +88,8 @@ def vary_hands_in_view(hands: Tensor, seen: Tensor, two_handed: Tensor) -> tuple
 
 def _vary_fingers(joints: Tensor, chance: Chance, strength: float) -> Tensor:
     """Other proportions and a slightly other posture, plus a tracker's jitter."""
-    fingers = joints.unflatten(-2, (5, 4))
-    bones = torch.cat([fingers[..., :1, :], fingers.diff(dim=-2)], dim=-2)
+    fingers = torch.unflatten(joints, -2, (5, 4))
+    bones: Tensor = torch.cat([fingers[..., :1, :], fingers.diff(dim=-2)], dim=-2)
     lengths = bones.norm(dim=-1, keepdim=True)
     posture = chance.normal(0.04, 1, 2, 5, 1, 3) + chance.normal(0.04, 1, 2, 5, 4, 3)
     jitter = chance.normal(1, *bones.shape[1:]) * chance.uniform(0, 0.06, 1, 1, 1, 1, 1)

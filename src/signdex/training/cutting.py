@@ -99,7 +99,7 @@ def _sample(
     """
     marks = corpus.marks[clips]
     progress = marks[:, 1:2] + along * (marks[:, 2:3] - marks[:, 1:2])
-    low, high = torch.searchsorted(corpus.progress, marks[:, ::3].contiguous()).split(1, dim=1)
+    low, high = torch.searchsorted(corpus.progress, marks[:, ::3].contiguous()).chunk(2, dim=1)
     after = torch.searchsorted(corpus.progress, progress).clamp(1, len(corpus.progress) - 1)
     behind = (corpus.progress[after] - progress) / (
         corpus.progress[after] - corpus.progress[after - 1]
@@ -113,7 +113,7 @@ def _sample(
     frames = [torch.clamp(frame.long(), low, high) for frame in (earlier, earlier + stride)]
     nearest = torch.where(share < 0.5, *frames)
     hands = corpus.hands[nearest]
-    centres = [corpus.hands[frame].mean(dim=3, keepdim=True) for frame in frames]
-    shift = torch.lerp(*centres, share[..., None, None, None]) - hands.mean(dim=3, keepdim=True)
+    start, end = (corpus.hands[frame].mean(dim=3, keepdim=True) for frame in frames)
+    shift = torch.lerp(start, end, share[..., None, None, None]) - hands.mean(dim=3, keepdim=True)
     shift[..., 2] = 0
     return hands + shift, corpus.seen[nearest]

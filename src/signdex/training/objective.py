@@ -97,6 +97,6 @@ def _sign_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: 
 def _trait_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: Targets) -> Tensor:
     """One softmax for each trait, which is zero for clips whose traits are unknown."""
     belongs = targets.trait_of_value
-    logits = layers.linear("target.traits", 8 * embeddings, len(belongs), gain=0.3)
+    logits: Tensor = layers.linear("target.traits", 8 * embeddings, len(belongs), gain=0.3)
     chances = logits - (logits.exp() @ belongs).log() @ belongs.T
     return -(chances * targets.traits[clips]).sum(dim=1) / belongs.shape[1]

@@ -43,7 +43,8 @@ def _track(row: dict[str, str], hands: Floats) -> Track:
     pixels = np.array([width, _PICTURE_HEIGHT, width], np.float32)
 
     def point(name: str) -> Floats:
-        return np.array([float(row[f"{name}_x"]), float(row[f"{name}_y"])]) * pixels[:2]
+        fractions = [float(row[f"{name}_{axis}"]) for axis in "xy"]
+        return np.asarray(np.array(fractions) * pixels[:2])
 
     shoulders = np.stack([point("right_shoulder"), point("left_shoulder")])
     shoulder_width = float(np.linalg.norm(shoulders[0] - shoulders[1]))
