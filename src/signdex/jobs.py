@@ -1,4 +1,4 @@
-"""One function over many inputs, on every core."""
+"""One function over many inputs, on every core or on a cluster."""
 
 import os
 import sys
@@ -7,10 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from signdex.errors import InputError, SigndexError
 from signdex.messages import explain
+
+if TYPE_CHECKING:
+    from signdex.pools import Pool
 
 Input = TypeVar("Input")
 Value = TypeVar("Value")
@@ -19,6 +22,9 @@ CRASHED = (
     "the process that was reading it crashed or ran out of memory. "
     "Try again with --jobs 1, or check that the file plays."
 )
+
+RESIZE_EVERY = 2.0
+"""Seconds after which workers that have joined a cluster are given work."""
 
 
 @dataclass(frozen=True)
@@ -45,19 +51,29 @@ def run_jobs(
     *,
     label: str = "Tracking",
     ordered: bool = False,
+    cluster: str | None = None,
 ) -> Generator[Outcome[Input, Value], None, None]:
     """Yield the Outcome of each input as it is finished, or in their order if `ordered`.
 
     `function` and the inputs must pickle. `jobs` defaults to one for each core, and one job runs
     in this process. A SigndexError other than an InputError concerns every input, and is raised.
     A progress bar is shown where standard error is a terminal. No worker outlives the iteration.
+
+    `cluster` is the address of a Dask scheduler. The inputs must then be `pools.Portable`, and
+    `jobs` defaults to one for each thread of its workers.
     """
-    jobs = min(jobs or core_count(), len(inputs))
-    if jobs > 1:
-        outcomes = _in_workers(function, inputs, jobs)
+    local_jobs = min(jobs or core_count(), len(inputs))
+    if cluster is not None:
+        from signdex.cluster import Cluster
+
+        outcomes = _in_pool(function, inputs, partial(Cluster, cluster, jobs))
+    elif local_jobs > 1:
+        from signdex.workers import LocalPool
+
+        outcomes = _in_pool(function, inputs, partial(LocalPool, local_jobs))
     else:
         outcomes = (
-            _attempt(index, item, partial(function, item)) for index, item in enumerate(inputs)
+            attempt(index, item, partial(function, item)) for index, item in enumerate(inputs)
         )
     with closing(outcomes):
         shown = _with_progress(outcomes, len(inputs), label) if len(inputs) > 1 else outcomes
@@ -65,7 +81,8 @@ def run_jobs(
             yield from _in_order(shown) if ordered else shown
 
 
-def _attempt(index: int, item: Input, result: Callable[[], Value]) -> Outcome[Input, Value]:
+def attempt(index: int, item: Input, result: Callable[[], Value]) -> Outcome[Input, Value]:
+    """Call `result`, and catch whatever concerns only this input."""
     try:
         return Outcome(index, item, result())
     except InputError as error:
@@ -78,42 +95,29 @@ def _attempt(index: int, item: Input, result: Callable[[], Value]) -> Outcome[In
         return Outcome(index, item, error=InputError(explain(error)))
 
 
-def _in_workers(
-    function: Callable[[Input], Value], inputs: Sequence[Input], jobs: int
+def _in_pool(
+    function: Callable[[Input], Value], inputs: Sequence[Input], make_pool: Callable[[], "Pool"]
 ) -> Generator[Outcome[Input, Value], None, None]:
-    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-
-    from signdex.workers import Worker
+    from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 
     waiting = enumerate(inputs)
-    workers: dict[int, Executor] = {}
-    running: dict[Future[Value], tuple[int, int]] = {}
+    running: dict[Future[Value], int] = {}
 
-    def start_next(slot: int) -> None:
-        for index, item in islice(waiting, 1):
-            try:
-                future = workers[slot].submit(function, item)
-            except BrokenExecutor:
-                workers[slot].shutdown()
-                workers[slot] = Worker()
-                future = workers[slot].submit(function, item)
-            running[future] = slot, index
+    def fill() -> None:
+        for index, item in islice(waiting, max(0, pool.size - len(running))):
+            running[pool.submit(function, item)] = index
 
-    try:
-        for slot in range(jobs):
-            workers[slot] = Worker()
-            start_next(slot)
+    with make_pool() as pool:
+        fill()
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                slot, index = running.pop(future)
-                start_next(slot)
+            done = wait(running, RESIZE_EVERY, FIRST_COMPLETED).done
+            finished = sorted((running.pop(future), future) for future in done)
+            fill()  # First, so that no worker waits for the caller.
+            for index, future in finished:
                 if isinstance(future.exception(), BrokenExecutor):
                     yield Outcome(index, inputs[index], error=InputError(CRASHED))
                 else:
-                    yield _attempt(index, inputs[index], future.result)
-    finally:
-        for worker in workers.values():
-            worker.shutdown()
+                    yield attempt(index, inputs[index], future.result)
 
 
 def _with_progress(

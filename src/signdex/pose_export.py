@@ -11,6 +11,8 @@ from pathlib import Path
 from signdex.errors import InputError, SigndexError
 from signdex.formats.pose import write_pose
 from signdex.jobs import run_jobs
+from signdex.pools import File
+from signdex.progress import tracking_progress
 from signdex.recordings import RECORDING_SUFFIXES, load_track
 from signdex.track import Track
 from signdex.tracking import TrackingOptions
@@ -56,12 +58,18 @@ def pose_targets(videos: Iterable[str | Path], output: str | Path) -> dict[Path,
 
 
 def export_poses(
-    targets: Mapping[Path, Path], options: TrackingOptions | None = None, jobs: int | None = None
+    targets: Mapping[Path, Path],
+    options: TrackingOptions | None = None,
+    jobs: int | None = None,
+    *,
+    cluster: str | None = None,
 ) -> Iterator[Exported]:
-    """Track each video into its file, on every core, and yield each as it is finished."""
-    with closing(run_jobs(partial(_track, options=options), list(targets), jobs)) as outcomes:
+    """Track each video into its file, here or on a cluster, and yield each when it is done."""
+    work, files = partial(_track, options=options), list(map(File, targets))
+    with closing(run_jobs(work, files, jobs, cluster=cluster)) as outcomes:
         for outcome in outcomes:
-            video, target, track = outcome.input, targets[outcome.input], outcome.value
+            video, track = outcome.input.path, outcome.value
+            target = targets[video]
             if track is None:
                 yield Exported(video, target, error=outcome.error)
                 continue
@@ -73,8 +81,9 @@ def export_poses(
                 yield Exported(video, target, track.warnings)
 
 
-def _track(video: Path, options: TrackingOptions | None) -> Track:
-    track = load_track(video, options)
+def _track(video: File, options: TrackingOptions | None) -> Track:
+    with tracking_progress() as watch:
+        track = load_track(video.path, options, watch=watch)
     if not track.seen.any():
-        raise InputError(f"{video}: no hand was found. Use a recording that shows the hands.")
+        raise InputError(f"{video.path}: no hand was found. Use a recording that shows the hands.")
     return track

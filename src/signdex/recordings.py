@@ -1,6 +1,7 @@
 """Any recording to a Track: a video, a `.pose` file or a hand path."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from signdex.errors import InputError
@@ -10,7 +11,7 @@ from signdex.formats.pose import read_pose
 from signdex.formats.table import TABLE_SUFFIXES, has_header
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions, track_video
-from signdex.video import VIDEO_SUFFIXES
+from signdex.video import VIDEO_SUFFIXES, Frame
 
 RECORDING_SUFFIXES = frozenset({*VIDEO_SUFFIXES, ".pose", ".csv"})
 """What to look for in a folder. A `.csv` may yet be a list: see `is_hand_path`."""
@@ -30,13 +31,16 @@ def is_video(path: str | Path) -> bool:
 
 
 def load_track(
-    path: str | Path, options: TrackingOptions | None = None, span: Span | None = None
+    path: str | Path,
+    options: TrackingOptions | None = None,
+    span: Span | None = None,
+    watch: Callable[[Frame], object] = lambda frame: None,
 ) -> Track:
     """Track a video, or read a file of points. With `span`, only that part of it."""
     path, options = Path(path), options or TrackingOptions()
     _refuse_other_kinds(path)
     if is_video(path):
-        return track_video(path, options, span)
+        return track_video(path, options, span, watch)
     is_pose = path.suffix.lower() == ".pose"
     whole = read_pose(path, options.person) if is_pose else _read_table(path)
     track = whole.during(span) if span else whole

@@ -1,4 +1,4 @@
-"""A process that does one job at a time, on one thread, and never outlives its parent."""
+"""Processes that each do one job at a time, on one thread, and never outlive their parent."""
 
 import multiprocessing
 import os
@@ -7,10 +7,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
+
+from signdex.pools import Pool
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
@@ -24,6 +26,38 @@ _THREAD_LIMITS = (
     "OPENCV_FOR_THREADS_NUM",
 )
 _between_jobs = threading.Lock()
+
+
+class LocalPool(Pool):
+    """Workers on this machine, started as they are needed. One that crashes is replaced."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._latest: dict[Worker, Future[Any]] = {}
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    def submit(
+        self, fn: Callable[Params, Result], /, *args: Params.args, **kwargs: Params.kwargs
+    ) -> Future[Result]:
+        idle = (worker for worker, future in self._latest.items() if future.done())
+        worker = next(idle, None) or Worker()
+        try:
+            future = worker.submit(fn, *args, **kwargs)
+        except BaseException as error:
+            worker.shutdown()
+            self._latest.pop(worker, None)
+            if isinstance(error, BrokenExecutor):
+                return self.submit(fn, *args, **kwargs)
+            raise
+        self._latest[worker] = future
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for worker in self._latest:
+            worker.shutdown(wait, cancel_futures=cancel_futures)
 
 
 class Worker(Executor):

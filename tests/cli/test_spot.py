@@ -15,6 +15,7 @@ from signdex.cli import main
 from signdex.formats.pose import write_pose
 from signdex.matching.span import find_bouts, find_segment
 from signdex.methods import make_matcher
+from signdex.recordings import load_track
 from signdex.spotting import transcribing
 from signdex.spotting.spotter import Found
 from signdex.track import Span, Track
@@ -183,13 +184,15 @@ def test_an_untimed_path_fails_alone(run, talks, tmp_path, monkeypatch):
 def test_a_video_is_tracked_once_and_agrees_with_its_pose_file(run, tmp_path, monkeypatch):
     track, tracked = passage([0, 1])[0], []
     late = replace(track, times=(1800 + np.arange(len(track))) * 1001 / 30_000)
-    monkeypatch.setattr(signers, "track_frames", lambda *_: tracked.append(1) or late)
+    monkeypatch.setattr(signers, "load_track", lambda *_: tracked.append(1) or late)
     shutil.copy(write_video(tmp_path / "a.mp4"), "b.mp4")
     write_pose(late, tmp_path / "a.pose")
     run("a.mp4 --no-cache")
     assert not (tmp_path / "tracks").exists()
-    first, second, pose = run("a.mp4 b.mp4 a.pose --json").lines
+    first, second = run("a.mp4 b.mp4 --json").lines
     assert (len(tracked), first["signs"]) == (2, second["signs"])
+    monkeypatch.setattr(signers, "load_track", load_track)
+    (pose,) = run("a.pose --json").lines
     times = [[(s["start"], s["end"]) for s in line["signs"]] for line in (first, pose)]
     assert times[0][0][0] > 60
     np.testing.assert_allclose(*times, atol=1 / 30)

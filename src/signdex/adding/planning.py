@@ -9,21 +9,13 @@ from typing import NamedTuple
 from signdex.adding.flags import LISTED, listed_flag
 from signdex.adding.wanted import Source, Wanted, person_key
 from signdex.dictionary import Example, Filing
+from signdex.dictionary.provenance import Held
 
 MASS_SHARE = 0.1
 MASS_COUNT = 5
 """A sync that withdraws more than both of these is taken for a source that is incomplete."""
 
 Name = tuple[str, str]
-
-
-class Held(NamedTuple):
-    example: Example
-    digest: str
-    person: str
-    sign_public: bool
-    is_filmed: bool
-    """Its source was a video, whether or not a clip was kept."""
 
 
 class _Facts(NamedTuple):

@@ -33,6 +33,10 @@ class Job:
     track: bytes | None
     """Packed, if the recording has been tracked before."""
 
+    def at(self, path: Path) -> "Job":
+        """For a cluster: see `pools.Portable`."""
+        return replace(self, path=path, scratch=path.parent)
+
 
 class Cut(NamedTuple):
     segment: Segment

@@ -10,12 +10,13 @@ from filelock import FileLock, Timeout
 
 from signdex.adding import storing
 from signdex.adding.flags import listed_flag
-from signdex.adding.planning import Held, Plan, plan_adding, plan_sync
+from signdex.adding.planning import Plan, plan_adding, plan_sync
 from signdex.adding.report import AddReport, Event
 from signdex.adding.sources import Choices, read_sources
 from signdex.adding.wanted import Source
 from signdex.dictionary import Dictionary
 from signdex.dictionary.database import Database
+from signdex.dictionary.provenance import Held, held_examples
 from signdex.errors import SigndexError
 from signdex.messages import count
 from signdex.searching import Searcher
@@ -36,6 +37,7 @@ def add(
     tracker: str = "neural",
     person: Person = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     keep_video: bool | None = None,
     sync: bool = False,
     force: bool = False,
@@ -50,6 +52,7 @@ def add(
 
     `videos` is the folder of an export's videos, and `tiers` chooses among an ELAN file's. Clips
     are kept unless `keep_video` is False, or was so when these sources were added before.
+    `cluster` is the address of a Dask scheduler, whose workers then track and cut.
     """
     given = [sources] if isinstance(sources, str | PathLike) else sources
     paths = [Path(source) for source in given]
@@ -58,7 +61,7 @@ def add(
 
     def make_plan(opened: Dictionary | None) -> tuple[list[Source], list[Held], Plan]:
         found = read_sources(paths, choices, report)
-        held = storing.held_examples(opened) if opened else []
+        held = held_examples(opened.database) if opened else []
         return found, held, _plan(opened, found, held, report, sync, force)
 
     if dry_run:
@@ -76,7 +79,8 @@ def add(
                 keep_video = _kept_video_before(found, held, plan, report)
             storing.refile(opened, found, plan)
             storing.tell_refiled(plan, report)
-            superseded = storing.Adder(opened, plan, tracker, keep_video, scratch, report).run(jobs)
+            adder = storing.Adder(opened, plan, tracker, keep_video, scratch, report, cluster)
+            superseded = adder.run(jobs)
             # Last, since a new example may need the Track of one that goes.
             opened.remove(examples=[example.id for example in superseded + plan.withdrawn])
             _describe(opened, report)

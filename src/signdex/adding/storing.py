@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 
 from signdex.adding.flags import listed_flag
-from signdex.adding.planning import Held, Plan, differences
+from signdex.adding.planning import Plan, differences
 from signdex.adding.preparing import Cut, Job, Part, Prepared, prepare
 from signdex.adding.report import AddReport
 from signdex.adding.wanted import Source, Wanted, person_key
 from signdex.dictionary import Dictionary, Example, Writer
-from signdex.dictionary.queries import select_examples
+from signdex.dictionary.provenance import held_track
 from signdex.dictionary.records import Recording, sign_label
 from signdex.jobs import run_jobs
 from signdex.messages import explain
@@ -30,26 +30,11 @@ Filmed = tuple[str, Person]
 """A recording's digest, and who in it is tracked."""
 
 
-def held_examples(dictionary: Dictionary) -> list[Held]:
-    with dictionary.database.reading() as db:
-        made = {
-            row[0]: row[1:]
-            for row in db.execute("SELECT id, digest, person, tracker FROM recordings")
-        }
-        public = dict(db.execute("SELECT id, public FROM signs"))
-        examples = select_examples(db, dictionary.folder, "recording IS NOT NULL")
-    return [
-        Held(example, digest, person, bool(public[example.sign]), is_filmed=bool(tracker))
-        for example in examples
-        for digest, person, tracker in [made[example.recording]]
-    ]
-
-
 def refile(dictionary: Dictionary, sources: Sequence[Source], plan: Plan) -> None:
     """Make the changes that need no tracking, all at once."""
-    origins = [(source.origin, source.name) for source in sources if source.origin]
+    origins = {source.origin: source.name for source in sources if source.origin}
     with dictionary.writing() as writer:
-        writer.db.executemany("INSERT OR REPLACE INTO origins VALUES (?, ?)", origins)
+        writer.name_origins(origins)
         writer.rename(plan.renamed_signs, merge=True)
         for example, filing in plan.refiled:
             writer.refile(example.id, filing)
@@ -87,6 +72,7 @@ class Adder:
     keep_video: bool
     scratch: Path
     report: AddReport
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         self._wanted: defaultdict[Filmed, defaultdict[Part, list[Wanted]]]
@@ -105,9 +91,9 @@ class Adder:
         for first, *rest in map(list, map(self._jobs, self._wanted)):
             ready += [first, *rest] if first.track else [first]
             waiting[_filmed(first)] = [] if first.track else rest
-        for label in ("Tracking", "Cutting"):
+        for label, cluster in (("Tracking", self.cluster), ("Cutting", None)):
             following = []
-            with closing(run_jobs(prepare, ready, jobs, label=label)) as outcomes:
+            with closing(run_jobs(prepare, ready, jobs, label=label, cluster=cluster)) as outcomes:
                 for outcome in outcomes:
                     job, prepared = outcome.input, outcome.value
                     if prepared is None:
@@ -127,20 +113,21 @@ class Adder:
         path = next(one.path for one in self._wanted[filmed][parts[0]] if one.path)
         options = TrackingOptions(self.tracker, person)
         job = Job(path, digest, (), options, self.keep_video, self.scratch, None)
-        made = self._recording(job, b"")
-        with self.dictionary.database.reading() as db:
-            held = db.execute(
-                """SELECT track FROM recordings
-                   WHERE digest = ? AND tracker = ? AND person = ? AND whole""",
-                (digest, made.tracker, made.person),
-            ).fetchone()
-        size = CLIPS_PER_JOB if is_video(path) and self.keep_video else len(parts)
+        held = held_track(
+            self.dictionary.database, digest, self._tracker_of(job), person_key(person)
+        )
+
+        # To a cluster, a video would have to travel again with each share.
+        shared = is_video(path) and self.keep_video and self.cluster is None
+        size = CLIPS_PER_JOB if shared else len(parts)
         for first in range(0, len(parts), size):
-            yield replace(job, parts=tuple(parts[first : first + size]), track=held and held[0])
+            yield replace(job, parts=tuple(parts[first : first + size]), track=held)
 
     def _recording(self, job: Job, track: bytes) -> Recording:
-        tracker = self.tracker if is_video(job.path) else ""
-        return Recording(job.digest, track, tracker, person_key(job.options.person))
+        return Recording(job.digest, track, self._tracker_of(job), person_key(job.options.person))
+
+    def _tracker_of(self, job: Job) -> str:
+        return self.tracker if is_video(job.path) else ""
 
     def _fail(self, job: Job, error: Exception | None) -> None:
         """Name every file with this content: several may be empty, or the same error page."""
@@ -191,10 +178,7 @@ class Adder:
 
 def _was_unpublished(writer: Writer, replaced: Example | None) -> bool:
     """By the keeper since the plan was made, which can be hours ago."""
-    if replaced is None or not replaced.filing.public:
-        return False
-    hidden = writer.db.execute("SELECT 1 FROM examples WHERE id = ? AND NOT public", [replaced.id])
-    return hidden.fetchone() is not None
+    return replaced is not None and replaced.filing.public and writer.is_private(replaced.id)
 
 
 def _cause(error: Exception | None, job: Job) -> str:

@@ -19,7 +19,8 @@ from signdex.tracking import TrackingOptions
 SIZE_LIMIT = 5000 * MEGABYTE
 ABANDONED_AFTER = 3600
 """Seconds after which a draft is taken for that of a killed process."""
-_TRACKING_CODE = ("tracking/**/*.*", "video/*.py", "body.py", "skin*.*", "track.py")
+_TRACKING_CODE = ("tracking/**/*.*", "video/*.py", "body.py", "skin*.*",
+                  "track.py", "polylines.py", "resampling.py")  # fmt: skip
 
 
 def cache_folder() -> Path:
@@ -38,18 +39,27 @@ class TrackCache:
 
     def track(self, options: TrackingOptions, part: Span, make: Callable[[], Track]) -> Track:
         """A kept Track that covers `part`, or else that of `make`, which is then kept."""
-        key = hashlib.sha256(f"{self._digest} {options} {_tracking_code()}".encode()).hexdigest()
-        for file in sorted(self._folder.glob(f"{key[:32]}_*.track")):
+        if (track := self.find(options, part)) is None:
+            self.keep(options, part, track := make())
+        return track
+
+    def find(self, options: TrackingOptions, part: Span) -> Track | None:
+        for file in sorted(self._folder.glob(f"{self._key(options)}_*.track")):
             with suppress(Exception):  # Zip, zlib and NumPy have no one error for damage.
                 start, end = map(float, file.stem.split("_")[1:])
                 if start <= part.start and part.end <= end:
                     return _load(file)
-        track = make()
+        return None
+
+    def keep(self, options: TrackingOptions, part: Span, track: Track) -> None:
         with suppress(OSError):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            _save(track, self._folder / f"{key[:32]}_{part.start}_{part.end}.track")
+            _save(track, self._folder / f"{self._key(options)}_{part.start}_{part.end}.track")
             self._trim()
-        return track
+
+    def _key(self, options: TrackingOptions) -> str:
+        made_by = f"{self._digest} {options} {_tracking_code()}"
+        return hashlib.sha256(made_by.encode()).hexdigest()[:32]
 
     def _trim(self) -> None:
         """Drop what was used longest ago."""

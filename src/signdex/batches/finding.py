@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from signdex.arrays import Ints
 from signdex.dictionary import Dictionary, Sign
-from signdex.dictionary.records import tidy
 from signdex.matching.matcher import Describe, Examples
 from signdex.matching.segment import Segment
 from signdex.spotting.methods import make_spotter
@@ -53,12 +52,6 @@ class _WithClip:
         indices, descriptions = self.examples.described(key, describe)
         rows = [*descriptions, describe(self.clip)]
         return np.append(indices, len(self.examples.signs)), np.stack(rows)
-
-
-def signs_called(dictionary: Dictionary, word: str) -> frozenset[int]:
-    """The ids of every variant filed under `word`, or of the one that it labels, as "big (2)"."""
-    ids = [sign.id for sign in dictionary.signs() if tidy(word) in (sign.gloss, *sign.also)]
-    return frozenset(ids or [dictionary.named(word).id])
 
 
 def occurrences(result: SpotResult, wanted: Collection[int], min_score: float) -> SpotResult:

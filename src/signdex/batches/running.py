@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from signdex.batches.remote import spot_with_cluster
 from signdex.batches.results import FileResult
 from signdex.batches.settings import SpotSettings
 from signdex.batches.targets import Output, PathName, find_recordings
@@ -41,7 +42,12 @@ class Batch:
                 raise SigndexError("a plot shows one signer. Choose the left or the right.")
 
     def run(
-        self, dictionary: DictionaryLike = None, jobs: int | None = None, *, skip_kept: bool = True
+        self,
+        dictionary: DictionaryLike = None,
+        jobs: int | None = None,
+        *,
+        skip_kept: bool = True,
+        cluster: str | None = None,
     ) -> Generator[FileResult, None, None]:
         """Yield a result for each of `queries`, in order. A file for them all is written last.
 
@@ -55,7 +61,11 @@ class Batch:
         done = {q: FileResult(q, output=self._targets[q], kept=True) for q in kept if skip_kept}
         waiting = [Passage(query) for query in to_come if query not in done]
         spotted = []
-        with closing(run_jobs(work, waiting, jobs, label="Recordings")) as outcomes:
+        if cluster is None:
+            outcomes = run_jobs(work, waiting, jobs, label="Recordings")
+        else:
+            outcomes = spot_with_cluster(work, waiting, jobs, cluster)
+        with closing(outcomes):
             for query in self.queries:
                 # Each is saved as it is finished, so that stopping loses only those in hand.
                 while query not in done:
@@ -91,11 +101,14 @@ def spot_files(
     into: PathName | None = None,
     force: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     **settings: Any,
 ) -> list[FileResult]:
     """Spot recordings and folders of them, as `signdex spot` does. `settings` are SpotSettings'.
 
-    A recording that fails has an `error`, and the rest are still done.
+    A recording that fails has an `error`, and the rest are still done. `cluster` is the address
+    of a Dask scheduler, whose workers then track the videos.
     """
     to_write = Output(output, format, None if into is None else Path(into), force=force)
-    return list(Batch(queries, SpotSettings(**settings), to_write).run(dictionary, jobs))
+    batch = Batch(queries, SpotSettings(**settings), to_write)
+    return list(batch.run(dictionary, jobs, cluster=cluster))

@@ -47,6 +47,12 @@ class SpotSettings:
         if not 0 <= self.min_score <= 1:
             raise SigndexError("the least score must be from 0 to 1.")
 
+    def for_tracking(self) -> "SpotSettings":
+        """Only what decides the Tracks."""
+        return SpotSettings(
+            tracker=self.tracker, person=self.person, start=self.start, end=self.end
+        )
+
     @property
     def finds_one_sign(self) -> bool:
         return self.sign is not None or self.like is not None

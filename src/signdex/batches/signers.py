@@ -1,49 +1,50 @@
 """A recording to the Track of each signer who was asked for."""
 
-import math
-import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from signdex.batches.cache import TrackCache
 from signdex.batches.settings import SpotSettings
-from signdex.errors import InputError
 from signdex.formats.pose import people_in_pose
+from signdex.progress import tracking_progress
 from signdex.querying import RUN_UP
 from signdex.recordings import is_video, load_track
 from signdex.track import Span, Track
-from signdex.tracking import Person, TrackingOptions, find_people, track_frames, tracked_frames
-from signdex.video import Frame, frames_at
+from signdex.tracking import Person, TrackingOptions, find_people
+from signdex.video import frames_at
 
 LOOKS = (0.0, 1.0, 2.0)
 """Seconds from the start at which the people of a video are counted."""
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+Keeper = Callable[[TrackingOptions, Span, Callable[[], Track]], Track]
+"""As `TrackCache.track`."""
 
 
-def progress_bar(label: str, total: float | None) -> "tqdm[Any]":
-    """Shown on a terminal, by the main process. Without a total it counts seconds of video."""
-    hidden = True if multiprocessing.parent_process() else None
-    form = _BAR if total else "{desc}: {n:,.0f} s of video in {elapsed}"
-    return tqdm(desc=label, total=total, bar_format=form, leave=False, delay=0.5, disable=hidden)
+def tracked_part(settings: SpotSettings) -> Span:
+    return Span(max(0.0, settings.part.start - RUN_UP), settings.part.end)
 
 
-def read_signers(path: Path, settings: SpotSettings) -> dict[str, Track]:
-    """By place in the picture if there are several, and otherwise under ""."""
-    part = Span(max(0.0, settings.part.start - RUN_UP), settings.part.end)
-    cache = TrackCache(path) if settings.cache and is_video(path) else None
+def read_signers(
+    path: Path, settings: SpotSettings, keeper: Keeper | None = None
+) -> dict[str, Track]:
+    """By place in the picture if there are several, and otherwise under "".
+
+    A `keeper` takes the place of the cache.
+    """
+    part = tracked_part(settings)
+    if keeper is None and settings.cache and is_video(path):
+        keeper = TrackCache(path).track
 
     def read(person: Person) -> Track:
         options = TrackingOptions(settings.tracker, person)
         if not is_video(path):
             return load_track(path, options)
         make = partial(_track, path, options, part)
-        return cache.track(options, part, make) if cache else make()
+        return keeper(options, part, make) if keeper else make()
 
     if settings.person != "all":
         return {"": read(settings.person)}
@@ -60,20 +61,8 @@ def read_signers(path: Path, settings: SpotSettings) -> dict[str, Track]:
 
 
 def _track(path: Path, options: TrackingOptions, part: Span) -> Track:
-    """As `track_video`, with progress."""
-    warnings: set[str] = set()
-
-    def frames() -> Iterator[Frame]:
-        length = part.end - part.start if math.isfinite(part.end) else None
-        with progress_bar("Tracking", length) as bar:
-            for frame in tracked_frames(path, options, part, warnings.add):
-                bar.update(max(0, frame.time - part.start - bar.n))
-                yield frame
-
-    track = track_frames(frames, options)
-    if not track.seen.any() and np.isnan(track.nose).all():
-        raise InputError(f"{path}: no person was found. Use a video that shows the signer.")
-    return replace(track, warnings=(*warnings, *track.warnings), body=None)
+    with tracking_progress(part) as watch:
+        return replace(load_track(path, options, part, watch), body=None)
 
 
 def _people_between(path: Path, tracker: str, start: float) -> list[tuple[float, float]]:

@@ -6,13 +6,14 @@ from os import fspath
 from pathlib import Path
 from typing import NamedTuple
 
-from signdex.batches.finding import CLIP_ID, ClipTranscriber, occurrences, signs_called
+from signdex.batches.finding import CLIP_ID, ClipTranscriber, occurrences
 from signdex.batches.results import FileResult
 from signdex.batches.settings import SpotSettings
-from signdex.batches.signers import progress_bar, read_signers
+from signdex.batches.signers import read_signers
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import InputError
 from signdex.matching.segment import Segment
+from signdex.progress import progress_bar
 from signdex.querying import read_query
 from signdex.spotting.results import SpotResult
 from signdex.spotting.transcribing import Transcriber
@@ -48,7 +49,7 @@ class Work:
         opened = Dictionary.open(dictionary)
         work = cls(opened, settings)
         if settings.sign is not None:
-            work = replace(work, wanted=signs_called(opened, settings.sign))
+            work = replace(work, wanted=frozenset(s.id for s in opened.called(settings.sign)))
         if (like := settings.like) is not None:
             gloss = "query" if isinstance(like, Track) else Path(fspath(like)).stem
             segment = read_query(like, TrackingOptions(settings.tracker))
@@ -73,11 +74,14 @@ class Work:
             raise InputError(f"{path}: it holds no video, .pose file or hand path. Name another.")
         if (passage.start, passage.end) != (None, None):
             settings = replace(settings, start=passage.start, end=passage.end)
+        return self.spot(passage.query, read_signers(path, settings), settings)
+
+    def spot(self, query: str, signers: dict[str, Track], settings: SpotSettings) -> FileResult:
         people = {
-            person: replace(self._spot(track, settings, path), query=passage.query)
-            for person, track in read_signers(path, settings).items()
+            person: replace(self._spot(track, settings, Path(query)), query=query)
+            for person, track in signers.items()
         }
-        return FileResult(passage.query, people)
+        return FileResult(query, people)
 
     def _spot(self, track: Track, settings: SpotSettings, path: Path) -> SpotResult:
         with progress_bar("Spotting", 1) as bar:

@@ -43,6 +43,10 @@ jobs = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N",
     help="How many files to work on at once.  [default: one for each core]",
 )  # fmt: skip
+cluster = click.option(
+    "--cluster", metavar="ADDRESS",
+    help="Send the videos to the workers of this Dask scheduler, such as tcp://HOST:8786.",
+)  # fmt: skip
 variant = click.option("--variant", metavar="V", help="Which variant, where a gloss has several.")
 examples = click.option(
     "--example", "examples", type=int, multiple=True, metavar="ID",

@@ -61,11 +61,23 @@ def track_frames(
 
 
 def track_video(
-    path: str | Path, options: TrackingOptions = DEFAULTS, span: Span | None = None
+    path: str | Path,
+    options: TrackingOptions = DEFAULTS,
+    span: Span | None = None,
+    watch: Callable[[Frame], object] = lambda frame: None,
 ) -> Track:
-    """The Track of one signer in a video, or in `span` of it. Times stay those of the video."""
+    """The Track of one signer in a video, or in `span` of it. Times stay those of the video.
+
+    `watch` is shown each frame before it is tracked, and all again if another signer must be tried.
+    """
     warnings: set[str] = set()
-    track = track_frames(lambda: tracked_frames(path, options, span, warnings.add), options)
+
+    def frames() -> Iterator[Frame]:
+        for frame in tracked_frames(path, options, span, warnings.add):
+            watch(frame)
+            yield frame
+
+    track = track_frames(frames, options)
     faceless = not np.isfinite(track.nose).any()
     if faceless and options.tracker == "neural" and _is_turned(path, track):
         raise InputError(

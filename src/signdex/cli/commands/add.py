@@ -32,6 +32,7 @@ MOST_UNMATCHED = 50
 @options.tracker
 @options.person
 @options.jobs
+@options.cluster
 @click.option("--sync", is_flag=True, help="Also change and withdraw examples, to match SOURCE.")
 @click.option("--force", is_flag=True, help="Let --sync withdraw a large part of the examples.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")

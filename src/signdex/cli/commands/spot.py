@@ -19,7 +19,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 @click.command("spot")
-@click.argument("queries", nargs=-1, required=True, type=options.INPUT, metavar="QUERY...")
+@options.inputs("queries", "QUERY...")
 @options.dictionary
 @click.option(
     "-o", "--output", "path", type=options.INPUT, metavar="FILE_OR_FOLDER",
@@ -31,8 +31,8 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 )  # fmt: skip
 @click.option("--into", type=FILE, metavar="EAF", help="Write a copy of this with new tiers.")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
-@click.option("--start", type=float, metavar="S", help="Spot from this second on.")
-@click.option("--end", type=float, metavar="S", help="Spot up to this second.")
+@options.seconds("--start", "Spot from this second on.")
+@options.seconds("--end", "Spot up to this second.")
 @click.option(
     "--person", type=click.Choice(["left", "right", "all"]),
     help="Follow the person on this side of the picture, or each.  [default: the main signer]",
@@ -57,6 +57,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 @options.tracker
 @click.option("--no-cache", is_flag=True, help="Neither keep nor reuse the tracking of videos.")
 @options.jobs
+@options.cluster
 @options.as_json
 def command(
     queries: tuple[str, ...], dictionary: Path | None, jobs: int | None, as_json: bool, **given: Any
@@ -70,13 +71,14 @@ def command(
 
     to_write = Output(*(given.pop(key) for key in ("path", "format", "into", "plot", "force")))
     given["cache"] = not given.pop("no_cache")
+    cluster = given.pop("cluster")
     with options.checking_usage():
         settings = SpotSettings(**{key: value for key, value in given.items() if value is not None})
         batch = Batch(queries, settings, to_write)
     signs = kept = 0
     with (
         output.Failures(batch.queries, as_json=as_json) as failures,
-        closing(batch.run(dictionary, jobs, skip_kept=not as_json)) as results,
+        closing(batch.run(dictionary, jobs, skip_kept=not as_json, cluster=cluster)) as results,
     ):
         for result in results:
             if result.error:

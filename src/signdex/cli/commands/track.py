@@ -18,7 +18,14 @@ from signdex.cli import options, output
 @options.person
 @click.option("--every-frame", is_flag=True, help="Track more frames than matching needs.")
 @options.jobs
-def command(videos: tuple[str, ...], destination: Path, jobs: int | None, **tracking: Any) -> None:
+@options.cluster
+def command(
+    videos: tuple[str, ...],
+    destination: Path,
+    jobs: int | None,
+    cluster: str | None,
+    **tracking: Any,
+) -> None:
     """Save the body and hands in videos as .pose files."""
     from signdex.pose_export import export_poses, pose_targets
     from signdex.tracking import TrackingOptions
@@ -26,7 +33,7 @@ def command(videos: tuple[str, ...], destination: Path, jobs: int | None, **trac
     with options.checking_usage():
         targets = pose_targets(videos, destination)
     with output.Failures() as failures:
-        for exported in export_poses(targets, TrackingOptions(**tracking), jobs):
+        for exported in export_poses(targets, TrackingOptions(**tracking), jobs, cluster=cluster):
             if exported.error:
                 failures.add(exported.video, exported.error)
                 continue
