@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from signdex import Dictionary, Filing, Searcher, SigndexError, Transcriber
+from signdex.adding.flags import LISTED
 from signdex.dictionary import FITTED, Clip
 from signdex.matching.segment import Segment
 from signdex.methods import METHODS, OWN_ENCODER
@@ -195,3 +196,11 @@ def test_a_link_that_could_not_work_is_refused(tmp_path, link):
 def test_the_built_in_dictionary_is_all_public():
     built_in = Dictionary.open()
     assert built_in.public().about() == built_in.about()
+
+
+def test_a_rows_flag_is_kept_but_is_no_note_column(tmp_path):
+    dictionary = Dictionary.create(tmp_path)
+    dictionary.add_example(Filing("book", notes={"topic": "school", LISTED: "yes"}), segment(0))
+    assert dictionary.note_columns() == {"topic": False}
+    assert dictionary.named("book").notes == {"topic": "school"}
+    assert dictionary.examples_of()[0].filing.notes[LISTED] == "yes"

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from signdex.dictionary.database import AMONG, id_list
-from signdex.dictionary.records import tidy
+from signdex.dictionary.records import LISTED, tidy
 from signdex.dictionary.writer import Writer, to_json
 from signdex.errors import SigndexError
 
@@ -22,7 +22,7 @@ def note_columns(db: sqlite3.Connection) -> dict[str, bool]:
         [SIGNER],
     )
     public = _public_columns(db)
-    return {name: name in public for (name,) in held}
+    return {name: name in public for (name,) in held if name != LISTED}
 
 
 def _public_columns(db: sqlite3.Connection) -> set[str]:

@@ -10,7 +10,7 @@ from signdex.dictionary.clips import clip_path
 from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.links import entry_links
 from signdex.dictionary.packing import unpack_track
-from signdex.dictionary.records import Example, Filing, Sign
+from signdex.dictionary.records import LISTED, Example, Filing, Sign
 from signdex.matching.hand_images import unpack_hand_images
 from signdex.matching.segment import Segment
 from signdex.track import Span, Track
@@ -38,7 +38,8 @@ def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> li
         counts[sign] += 1
         words[sign] += json.loads(also)
         for column, value in json.loads(noted).items():
-            notes[sign].setdefault(column, {})[value] = None
+            if column != LISTED:
+                notes[sign].setdefault(column, {})[value] = None
     for sign, gloss in db.execute(
         f"""SELECT own.sign, gloss FROM examples own
             JOIN examples other USING (recording, start, end) JOIN signs ON signs.id = other.sign

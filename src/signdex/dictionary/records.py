@@ -11,6 +11,9 @@ from signdex.errors import InputError
 from signdex.matching.segment import Hands
 from signdex.track import Side, Span
 
+LISTED = "listed as public"
+"""The note in which an example keeps its row's flag for the next sync. It is no note column."""
+
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same, whichever system typed it."""
