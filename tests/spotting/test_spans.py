@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import signdex
+from signdex.dictionary import Dictionary, Filing
 from signdex.evaluation.continuous import tally_segments
 from signdex.matching.matcher import ExampleList
 from signdex.matching.paths.shapes import warped_costs
@@ -124,6 +125,18 @@ def test_order_is_learned_only_from_examples_that_follow_in_one_recording():
     assert SignOrder.of(cut).cost((PAUSE, 2), 0) < SignOrder.of(cut).cost((PAUSE, 2), 1)
     alone = SignOrder.of(example_list(3))
     assert alone.cost((PAUSE, 0), 1) == alone.cost((PAUSE, 0), 2)
+
+
+def test_order_is_learned_from_a_stored_recording_of_any_length(tmp_path):
+    track, spans = sentence([2, 0, 1] * 15)
+    assert track.times[-1] > 40
+    dictionary, path = Dictionary.create(tmp_path), path_only(track)
+    with dictionary.writing() as writer:
+        for place, span in enumerate(spans):
+            writer.add_example(Filing(str(place % 3)), Segment(path, span, 1, "right"))
+    order = SignOrder.of(dictionary.examples())
+    assert order.share == 1
+    assert order.cost((0, 1), 2) < 0.01
 
 
 def test_paths_are_read_with_examples_that_were_cut_from_sentences():

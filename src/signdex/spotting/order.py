@@ -14,11 +14,14 @@ import numpy as np
 from signdex.arrays import Floats, Ints
 from signdex.matching.matcher import Examples
 from signdex.matching.segment import Segment
+from signdex.track import Span
 
 PAUSE = -1
 """Stands for the rest before and after a sentence."""
 LONGEST_TRANSITION = 0.8
 """Seconds. After a longer gap a new sentence begins."""
+_BLOCK = 5.0
+"""Seconds. A dictionary gives an example with more than two of these on each side."""
 _BEAM, _MOST_READINGS = 1.5, 12
 """How far behind the best a reading may fall, and how many are kept."""
 
@@ -45,7 +48,8 @@ class SignOrder:
 
     @classmethod
     def of(cls, examples: Examples) -> "SignOrder":
-        described, rows = examples.described("order-1", _whereabouts)
+        described, rows = examples.described("order-2", _whereabouts)
+        rows = np.column_stack([_recordings(rows), rows[:, 2:]])
         order = np.lexsort((rows[:, 1], rows[:, 0]))
         recording, start, end = rows[order].T
         apart = (np.diff(recording) != 0) | (start[1:] - end[:-1] > LONGEST_TRANSITION)
@@ -114,7 +118,19 @@ def best_sentences(
 
 
 def _whereabouts(example: Segment) -> Floats:
-    """A number that stands for the recording, and the example's start and end in it."""
-    centres = example.track.centres
-    sample = centres[:: len(centres) // 200 + 1]
-    return np.array([zlib.crc32(np.nan_to_num(sample).tobytes()), *example.span], np.float64)
+    """Checksums of the block of frames in which it starts and of the next; its start and end.
+
+    An example comes with only the part of a long recording that is near it.
+    """
+    first = example.span.start // _BLOCK * _BLOCK
+    blocks = (example.track.during(Span(at, at + _BLOCK)) for at in (first, first + _BLOCK))
+    checksums = [zlib.crc32(np.nan_to_num(block.centres).tobytes()) for block in blocks]
+    return np.array([*checksums, *example.span], np.float64)
+
+
+def _recordings(whereabouts: Floats) -> Floats:
+    """One number for all the examples whose blocks follow one another."""
+    names: dict[float, float] = {}
+    for own, following, *_ in whereabouts[whereabouts[:, 2].argsort()].tolist():
+        names[following] = names.setdefault(own, own)
+    return np.array([names[own] for own in whereabouts[:, 0].tolist()])
