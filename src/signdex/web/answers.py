@@ -46,6 +46,7 @@ class SignAnswer(BaseModel):
     links: list[str]
     examples: list[ExampleAnswer] = Field(description="Those that can be shown, videos first.")
     score: float | None = Field(description="From 0 to 1, when a query was given.")
+    public: bool = Field(description="Whether visitors to a public site get it.")
 
 
 class PageAnswer(BaseModel):
@@ -95,11 +96,13 @@ def dictionary_answer(key: str, catalogue: Catalogue, writable: bool) -> Diction
 
 
 def sign_answer(catalogue: Catalogue, sign: Sign, score: float | None = None) -> SignAnswer:
-    shown = [_example_answer(example) for example in catalogue.examples(sign) if example.span]
+    examples = catalogue.examples(sign)
+    shown = [_example_answer(example) for example in examples if example.span]
     return SignAnswer(
         id=sign.id, gloss=sign.gloss, variant=sign.variant, also=sign.also, score=score,
         links=[link for link in sign.links if link.startswith(("https://", "http://"))],
         examples=sorted(shown, key=lambda example: example.video is None),
+        public=sign.public and any(example.filing.public for example in examples),
     )  # fmt: skip
 
 

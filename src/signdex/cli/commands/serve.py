@@ -49,7 +49,8 @@ def command(
     no_browser: bool,
     url: str | None,
     address: IPv4Address | IPv6Address,
-    **caps: int | None,
+    cameras: int | None,
+    uploads: int | None,
 ) -> None:
     """Open the page where you sign at the camera and see the sign."""
     if url is None and not address.is_loopback:
@@ -71,7 +72,7 @@ def command(
     from signdex.web.settings import PUBLIC_UPLOAD_BYTES, Settings
     from signdex.web.site import Site
 
-    settings = Settings(**{name: cap for name, cap in caps.items() if cap})  # type: ignore[arg-type]
+    settings = Settings(cameras=cameras or Settings.cameras, uploads=uploads or Settings.uploads)
     own_token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if url is not None:
         with options.checking_usage():

@@ -24,6 +24,9 @@ export function afterNotice(start) {
   const dialog = openDialog("form", t("site.notice"), h("div.told", {}, lines, h("div.row.end", {}, choices)));
 }
 
+/** For the keeper, on the picture of a sign that visitors do not get. */
+export const privateMark = (sign) => state.overview.site && !sign.public && h("span.private", {}, t("site.private"));
+
 /** Also writes the dictionary's title into `heading`. */
 export function siteFooter(heading) {
   const footer = h("footer.site");
