@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from signdex.arrays import Floats, Ints
 from signdex.dictionary import Dictionary, DictionaryLike, Example, Snapshot
-from signdex.matching.learned.blend import unit
-from signdex.matching.learned.encoder import Encoder
-from signdex.matching.learned.matcher import describe
+from signdex.matching.learned import Encoder, embeddings_of
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_bouts
 from signdex.methods import encoder_of
@@ -99,10 +96,9 @@ def _sharing_a_video(examples: Mapping[int, Example]) -> Iterator[Finding]:
 def _unlike_others(
     examples: Mapping[int, Example], snapshot: Snapshot, encoder: Encoder
 ) -> Iterator[Finding]:
-    described, rows = snapshot.described(encoder.key, partial(describe, encoder))
-    jointed = rows[:, -1] > 0
-    embeddings = unit(rows[jointed, : encoder.sizes.embedding].astype(np.float32))
-    ids, signs = snapshot.example_ids[described[jointed]], snapshot.signs[described[jointed]]
+    embedded = embeddings_of(snapshot, encoder)
+    embeddings = embedded.units
+    ids, signs = snapshot.example_ids[embedded.examples], snapshot.signs[embedded.examples]
     sample = np.random.default_rng(0).permutation(len(ids))[:STRANGERS]
     strangers, their_signs = embeddings[sample], signs[sample]
     order = np.argsort(signs, kind="stable")

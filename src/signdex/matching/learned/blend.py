@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from signdex.arrays import Floats
-from signdex.vectors import unit as unit
+from signdex.vectors import unit
 
 STEP_PARTS, HAND_PARTS = 3, 4
 """Into how many parts in time the head's and the trunk's outputs are pooled."""
