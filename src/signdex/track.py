@@ -29,6 +29,14 @@ class Span(NamedTuple):
     start: float
     end: float
 
+    @classmethod
+    def between(cls, start: float | None, end: float | None) -> Span:
+        """Without a limit on a side that is None."""
+        return cls(-np.inf if start is None else start, np.inf if end is None else end)
+
+    def widened(self, margin: float) -> Span:
+        return Span(self.start - margin, self.end + margin)
+
 
 @dataclass(frozen=True, eq=False)
 class Track:

@@ -56,8 +56,7 @@ class Take:
 
 
 def make_take(segment: Segment, dominant: Side) -> Take:
-    start, end = segment.span
-    near = segment.track.during(Span(start - MARGIN, end + MARGIN))
+    near = segment.track.during(segment.span.widened(MARGIN))
     near = segment.track.during(Span(*near.times[near.seen.any(axis=1)][[0, -1]]))
     motion = read_motion(near, segment.span)
     trust = np.where(near.seen, 1, FILLED_TRUST * near.seen.any(axis=0)).astype(np.float32)

@@ -22,7 +22,7 @@ _BATCH = 256
 
 def around(track: Track, span: Span) -> Track:
     """Enough of `track` for one example, so that its cost does not grow with the recording."""
-    return track.during(Span(span.start - CONTEXT, span.end + CONTEXT)) if track.timed else track
+    return track.during(span.widened(CONTEXT)) if track.timed else track
 
 
 def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> list[Sign]:

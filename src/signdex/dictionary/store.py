@@ -22,7 +22,6 @@ from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.segment import Segment
-from signdex.track import Span
 
 BUILT_IN = Path(__file__).parents[1] / "data" / "asl"
 
@@ -241,7 +240,7 @@ class PublicDictionary(Dictionary):
         """Only the frames that each one's clip shows: the rest of its recording is not public."""
         for example, segment in super().segments(examples):
             margin = MARGIN if segment.track.timed else 0
-            shown = Span(segment.span.start - margin, segment.span.end + margin)
+            shown = segment.span.widened(margin)
             yield example, replace(segment, track=segment.track.during(shown))
 
     def _when_empty(self) -> str:

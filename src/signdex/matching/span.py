@@ -4,7 +4,6 @@ Stored videos are cut by these spans, so every rule errs toward keeping too much
 shoulder widths and times in seconds.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -80,7 +79,7 @@ def find_segment(
 
     inside = _within(track, span)
     up &= inside[:, None]
-    around = _within(track, Span(span.start - LONGEST_TRAVEL, span.end + LONGEST_TRAVEL))
+    around = _within(track, span.widened(LONGEST_TRAVEL))
     count, side = find_handedness(posture.places[around], up[around])
     if dominant and not up[:, SIDES.index(dominant)].any():
         # Only one hand signs, and the user knows better than the tracker which one it is.
@@ -105,7 +104,7 @@ def raised(track: Track) -> Bools:
 def _allowed_frames(track: Track, start: float | None, end: float | None) -> Bools:
     if start is None and end is None:
         return np.ones(len(track), bool)
-    given = Span(-math.inf if start is None else start, math.inf if end is None else end)
+    given = Span.between(start, end)
     unit = "s" if track.timed else "frames"
     if not given.start < given.end:
         raise InputError("the start is not before the end; give an earlier start or a later end")

@@ -64,7 +64,7 @@ class Transcriber:
             raise SigndexError("top must be 1 or more.")
         signs, spotter = self.prepare()
         name = None if isinstance(query, Track) else fspath(query)
-        part = Span(-math.inf if start is None else start, math.inf if end is None else end)
+        part = Span.between(start, end)
         whole = _read(query, TrackingOptions(tracker, person), part)
         track = whole.during(part)
         if not len(track):

@@ -57,7 +57,7 @@ def read_motion(track: Track, around: Span) -> Motion:
 
 def read_span(track: Track, span: Span) -> Motion:
     """Only `span` and its `CONTEXT`."""
-    return read_motion(track.during(Span(span.start - CONTEXT, span.end + CONTEXT)), span)
+    return read_motion(track.during(span.widened(CONTEXT)), span)
 
 
 def read_segment(segment: Segment) -> Motion:

@@ -15,7 +15,7 @@ from signdex.spotting.epenthesis.crf import Crf, cached, train
 from signdex.spotting.epenthesis.detector import detect
 from signdex.spotting.epenthesis.features import FACE, FEATURE_SETS, Chain, chain, describe, varied
 from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
-from signdex.track import Span, Track
+from signdex.track import Track
 
 MOST_SIGNS = 200
 """Training time grows with the square of the number of signs."""
@@ -64,7 +64,7 @@ class CrfSpotter:
         found = []
         spans = detect(track)[1]
         for span in spans:
-            near = track.during(Span(span.start - MARGIN, span.end + MARGIN))
+            near = track.during(span.widened(MARGIN))
             segment = find_segment(near, start=span.start, end=span.end)
             scores = self._crf.probabilities(self._chain(describe(segment, self._features)))
             sure = bool(scores.max() >= LEAST_PROBABILITY)
