@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from signdex.matching.matcher import ExampleList
 from signdex.matching.segment import Segment
 from signdex.track import FACES_PER_SHOULDER_WIDTH, FINGERS, JOINTS, LEFT, RIGHT, Span, Track
 
@@ -157,6 +156,21 @@ def sign_segment(index, signer=0):
     track, (span,) = sentence([index], signer)
     dominant = "left" if as_signer(signer).left_handed else "right"
     return Segment(track, span, sign_hands(index), dominant)
+
+
+@dataclass(frozen=True)
+class ExampleList:
+    """Examples held in memory."""
+
+    segments: list
+    signs: np.ndarray
+
+    @property
+    def sign_count(self):
+        return int(self.signs.max()) + 1
+
+    def described(self, key, describe):
+        return np.arange(len(self.segments)), np.stack([describe(s) for s in self.segments])
 
 
 def example_list(sign_count, signers=(0,)):

@@ -8,11 +8,10 @@ from signdex.matching.dtw import DtwMatcher
 from signdex.matching.dtw.features import motion_series
 from signdex.matching.dtw.kernel import SeriesBank
 from signdex.matching.dtw.weights import Weights
-from signdex.matching.matcher import ExampleList
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.track import Track
-from tests.synthetic import Signer, path_only, sign_hands, sign_segment
+from tests.synthetic import ExampleList, Signer, path_only, sign_hands, sign_segment
 
 SIGNS = 9
 

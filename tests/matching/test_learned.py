@@ -13,11 +13,18 @@ from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encod
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion
-from signdex.matching.matcher import ExampleList
 from signdex.matching.span import find_segment
 from signdex.track import LEFT, RIGHT, Span, Track
 from signdex.vectors import unit
-from tests.synthetic import Signer, example_list, path_only, sign_hands, sign_segment, sign_track
+from tests.synthetic import (
+    ExampleList,
+    Signer,
+    example_list,
+    path_only,
+    sign_hands,
+    sign_segment,
+    sign_track,
+)
 
 SIGNS = 10
 

@@ -6,7 +6,6 @@ from PIL import Image
 
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
-from signdex.matching.matcher import ExampleList
 from signdex.matching.segment import Segment
 from signdex.polylines import along_path, travelled
 from signdex.resampling import resampled
@@ -16,7 +15,15 @@ from signdex.spotting.epenthesis.detector import Code, code_of, detect
 from signdex.spotting.epenthesis.features import SHAPE, describe
 from signdex.spotting.epenthesis.plot import write_height_plot
 from signdex.track import Track
-from tests.synthetic import Signer, example_list, path_only, sentence, sign_segment, sign_span
+from tests.synthetic import (
+    ExampleList,
+    Signer,
+    example_list,
+    path_only,
+    sentence,
+    sign_segment,
+    sign_span,
+)
 
 TURN = np.linspace(0, 2 * np.pi, 40)
 LOOP = 50 + 50 * np.column_stack([np.sin(TURN), -np.cos(TURN)])

@@ -7,7 +7,6 @@ import pytest
 import signdex
 from signdex.dictionary import Dictionary, Filing
 from signdex.evaluation.continuous import tally_segments
-from signdex.matching.matcher import ExampleList
 from signdex.matching.paths.shapes import warped_costs
 from signdex.matching.segment import Segment
 from signdex.polylines import along_path
@@ -18,7 +17,7 @@ from signdex.spotting.spotter import Found
 from signdex.spotting.untracked import find_untracked
 from signdex.track import Span, Track
 from tests.dictionaries import WORDS, small_dictionary
-from tests.synthetic import Signer, example_list, path_only, sentence
+from tests.synthetic import ExampleList, Signer, example_list, path_only, sentence
 
 DRAWINGS = {
     "2": [(0, 0.2), (0.3, 0), (0.6, 0.2), (0, 1), (0.6, 1)],

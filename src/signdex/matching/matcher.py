@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
 from signdex.arrays import Bools, Floats, Ints
@@ -30,21 +29,6 @@ class Examples(Protocol):
         `key` names the description and its version, so that it can be cached. An example is
         left out only if it has neither a Track nor a stored description under `key`.
         """
-
-
-@dataclass(frozen=True)
-class ExampleList:
-    """Examples held in memory."""
-
-    segments: Sequence[Segment]
-    signs: Ints
-
-    @property
-    def sign_count(self) -> int:
-        return int(self.signs.max()) + 1
-
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
-        return np.arange(len(self.segments)), np.stack([describe(s) for s in self.segments])
 
 
 @dataclass(frozen=True)
