@@ -64,7 +64,7 @@ class Track:
     outlines: Floats | None = None
     """(frames, side, OUTLINE_POINTS, 2) From trackers that see a hand's edge but no joints."""
     body: Floats | None = None
-    """(frames, 33, 4) MediaPipe's body points as x, y, z, visibility. Only `.pose` output uses it."""
+    """(frames, 33, 4) MediaPipe's body points as x, y, z, visibility. Only for `.pose` output."""
     timed: bool = True
     picture: tuple[int, int] | None = None
     """Width and height, where the source had a picture."""
