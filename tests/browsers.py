@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
@@ -43,6 +44,18 @@ def chromium(camera=None):
             yield browser
         finally:
             browser.close()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [one for one in violations if one["impact"] in ("serious", "critical")]
+    faults = [(one["id"], one["nodes"][0]["html"]) for one in serious]
+    assert not faults, faults
+    assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
 
 
 def write_camera(path, videos, rest=1.5):

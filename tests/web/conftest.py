@@ -10,7 +10,7 @@ PATIENCE = 40_000
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    app = create_app(Shelf(home=tmp_path_factory.mktemp("home")))
+    app = create_app(Shelf(home=tmp_path_factory.mktemp("home") / "dictionaries"))
     warm_up(app.state.service)
     with serving(app) as url:
         yield url

@@ -2,28 +2,17 @@
 
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
 from signdex.video import read_frames
-from tests.browsers import PHONE, write_camera
+from tests.browsers import PHONE, assert_accessible, button, write_camera
 from tests.synthetic import save_hand_path, sentence
 from tests.videos import write_video
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
 def best(page):
     return page.locator(".ranked .gloss").first
-
-
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    serious = [one for one in violations if one["impact"] in ("serious", "critical")]
-    assert not [(one["id"], one["nodes"][0]["html"]) for one in serious]
 
 
 def test_from_the_camera_to_the_right_gloss_with_no_click(page, site, camera_file, data):
@@ -50,7 +39,6 @@ def test_an_example_by_keyboard_with_the_results_in_view(page, site, scheme, siz
     expect(best(page)).to_have_text("book")
     cards = page.locator(".ranked .card")
     expect(cards.nth(count - 1)).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
     assert_accessible(page)
     button(page, "Show more").press("Enter")
     expect(cards).to_have_count(2 * count)
@@ -61,6 +49,9 @@ def test_an_example_by_keyboard_with_the_results_in_view(page, site, scheme, siz
     page.keyboard.press("Escape")
     page.get_by_label("Place on the body").select_option("forehead")
     expect(best(page)).not_to_have_text("book")
+    button(page, "Clear").press("Enter")
+    page.get_by_role("button", name="book").press("Enter")
+    expect(page.get_by_label("Place on the body")).to_have_value("")
 
 
 def test_a_small_signer_in_an_unplayable_file_is_found_and_corrected(page, site, data, tmp_path):

@@ -11,7 +11,7 @@ from signdex.interactive.footage import Footage, Still
 from signdex.interactive.private_file import PrivateFile
 from signdex.recordings import is_video, load_track
 from signdex.track import Span, Track
-from signdex.tracking import TrackingOptions, track_frames, tracked_frames
+from signdex.tracking import TrackingOptions, track_frames, track_video, tracked_frames
 from signdex.video import Frame, read_frames
 
 LONGEST = 120
@@ -46,9 +46,8 @@ class Upload:
 
     def track(self, longest: float, too_long: str, progress: Callable[[float], object]) -> Track:
         """The Track alone, of up to `longest` seconds. `progress` gets the share that is done."""
-        options = TrackingOptions()
         if not (video := self.video):
-            return self._points(options, longest, too_long)
+            return self._points(TrackingOptions(), longest, too_long)
         with self._renamed(video):
             if self._runs_past(longest):
                 raise InputError(f"{self.name}: {too_long}")
@@ -57,7 +56,7 @@ class Upload:
             for frame in read_frames(self.file.path, rate=2, max_side=16):
                 length = frame.time + 0.5
                 progress(0)
-            return self._tracked(options, longest, lambda _, frame: progress(frame.time / length))
+            return track_video(self.file.path, watch=lambda frame: progress(frame.time / length))
 
     def _points(self, options: TrackingOptions, longest: float, too_long: str) -> Track:
         with self.file.with_suffix() as path, self._renamed(path):
@@ -73,29 +72,20 @@ class Upload:
         if self._runs_past(LONGEST):
             raise InputError(f"{self.name}: {TOO_LONG}")
         footage = Footage()
-
-        def keep(index: int, frame: Frame) -> None:
-            if abandoned():
-                raise InputError(f"{self.name}: reading it was cancelled.")
-            if index == len(footage):  # a second pass, for another person, adds nothing
-                footage.stills.append(Still.of(frame))
-
-        return self._tracked(options, LONGEST, keep), footage
-
-    def _tracked(
-        self, options: TrackingOptions, longest: float, see: Callable[[int, Frame], object]
-    ) -> Track:
         warnings: set[str] = set()
 
         def frames() -> Iterator[Frame]:
             for index, frame in enumerate(
-                tracked_frames(self.file.path, options, Span(0, longest), warnings.add)
+                tracked_frames(self.file.path, options, Span(0, LONGEST), warnings.add)
             ):
-                see(index, frame)
+                if abandoned():
+                    raise InputError(f"{self.name}: reading it was cancelled.")
+                if index == len(footage):  # a second pass, for another person, adds nothing
+                    footage.stills.append(Still.of(frame))
                 yield frame
 
         track = track_frames(frames, options)
-        return replace(track, warnings=(*warnings, *track.warnings))
+        return replace(track, warnings=(*warnings, *track.warnings)), footage
 
     def _runs_past(self, time: float) -> bool:
         later = read_frames(self.file.path, span=Span(time, inf), max_side=16)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePath
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
@@ -133,7 +133,7 @@ def show_passage(passage: str, kept: Kept, visit: Visit) -> PassageAnswer:
     """Its signs as they are now, and where tracking failed."""
     read = kept.read(passage)
     key, _ = _source(read, visit)
-    fields = dict(read) | {"dictionary_key": key}
+    fields: dict[str, Any] = dict(read) | {"dictionary_key": key}
     return PassageAnswer(id=passage, video=bool(kept.video(passage)), **fields)
 
 

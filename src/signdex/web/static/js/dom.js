@@ -28,6 +28,8 @@ export function place(element, shares) {
   return element;
 }
 
+export const narrow = matchMedia("(max-width: 760px)");
+
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Calls `move(event, first)` while a pointer drags `element`, and `end()` if it did move. */

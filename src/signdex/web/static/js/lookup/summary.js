@@ -42,6 +42,6 @@ export function querySummary() {
     fill(preview, looping(queryPlayer(query)), h("figcaption", {}, t("query.title")));
   }
 
-  watch(["query"], show);
+  watch(["query", "overview"], show);
   return { elements: [preview, marks, actions], refresh: () => ((shown = null), show()) };
 }

@@ -39,14 +39,14 @@ function advance(now) {
 }
 
 /** A box in which a Player, or the promise of one, loops. `otherwise()` is shown if it fails. */
-export function looping(promised, otherwise = () => null, speed = () => 1) {
+export function looping(promised, otherwise = () => null, speed = () => (state.paused ? 0 : 1)) {
   const screen = h("div.screen");
   Promise.resolve(promised).then(
     (player) => {
-      let time = state.paused ? timeAt(0.5, player.seconds) : timeAt(0, player.seconds);
+      let time = timeAt(speed() ? 0 : 0.5, player.seconds);
       fill(screen, player.element);
       animate(screen, (elapsed) => {
-        const step = state.paused ? 0 : elapsed * speed();
+        const step = elapsed * speed();
         if (player.video && step) player.video.playbackRate = speed();
         if (!player.video) player.show(phaseAt((time += step), player.seconds));
         else if (!step) player.video.pause();

@@ -13,6 +13,9 @@ import { signInspector } from "./inspector.js";
 import { signLane } from "./lane.js";
 import { passagePlayer, secondOf } from "./player.js";
 
+/** Seconds by which playing can overshoot the end of a sign. */
+const NEAR = 0.2;
+
 export function passageEditor(passage) {
   let chosen = null; // an id
   const speeds = { sign: 0.5, passage: 1 };
@@ -21,10 +24,10 @@ export function passageEditor(passage) {
   const player = passagePlayer(passage, showTime);
   const onspan = ([start, end]) => edits.put(chosen, { start, end });
   const lane = signLane(passage, { onseek, onspan, onchoose: choose, onremove: remove });
-  const inspector = signInspector(passage, edits, { onchoose: choose, onremove: (id) => (remove(id), lane.focus()), speed: () => speeds.sign });
+  const inspector = signInspector(passage, edits, { onchoose: choose, onremove: (id) => (remove(id), lane.focus()), speed: () => (player.playing ? speeds.sign : 0) });
 
   const [heading, facts, time] = [h("h2", { tabindex: -1, dir: "auto" }, passage.name), h("p.note"), h("span.clock")];
-  const toggle = button("", null, () => (player.playing ? (player.playing = false) : player.play()), ".bare");
+  const toggle = button("", null, togglePlaying, ".bare");
   const speed = speedChoice((one) => (player.speed = speeds[mode()] = one));
   const playAll = button(t("passage.play"), null, () => (choose(null), player.seek(passage.whole[0]), player.play()), ".all");
   const undo = button(t("undo"), "undo", () => (flush(), edits.mayUndo() && choose(edits.undo())), ".quiet.brief");
@@ -71,6 +74,14 @@ export function passageEditor(passage) {
     player.seek(sign.start);
     player.playing = !state.paused;
     lane.reveal(sign.start, sign.end);
+  }
+
+  /** With the playhead moved away from the chosen sign, the passage plays on from there. */
+  function togglePlaying() {
+    if (player.playing) return (player.playing = false);
+    const [sign, near] = [edits.find(chosen), NEAR * secondOf(passage)];
+    if (sign && (player.time() < sign.start - near || player.time() > sign.end + near)) choose(null);
+    player.play();
   }
 
   function onseek(to) {

@@ -91,7 +91,7 @@ export function signLane(passage, { onseek, onspan, onchoose, onremove }) {
     const step = Math.round(line.share(time) * steps);
     if (step === shownStep) return;
     line.showPlayhead((shownStep = step));
-    if (follow) reveal(time, time);
+    if (follow || element.querySelector("[role=slider]:focus-visible")) reveal(time, time);
   }
 
   setZoom(zoom);

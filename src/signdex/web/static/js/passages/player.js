@@ -67,6 +67,7 @@ function videoMedium({ id, whole: [zero] }, screen) {
     ended: () => wanted === null && video.ended,
     seek(time) {
       wanted = time;
+      if (video.error) video.load(); // the server may be back
       catchUp();
     },
     play(speed) {

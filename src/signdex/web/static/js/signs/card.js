@@ -5,16 +5,17 @@ import { h, place } from "../dom.js";
 import { icon } from "../icons.js";
 import { looping } from "../media/loop.js";
 import { examplePlayer } from "../media/players.js";
+import { privateMark } from "../site.js";
 import { percent, t } from "../text.js";
 
-/** `dictionary` is a key, if it is not the chosen one. `speed()` may slow the sign down. */
+/** `dictionary` is a key, if it is not the chosen one. `speed()` may slow the sign down, or stop it. */
 export function signCard(sign, onopen, { dictionary, speed } = {}) {
   const [example] = sign.examples;
   const screen = example ? looping(examplePlayer(sign, example, dictionary), () => unshown(sign), speed) : h("div.screen", {}, unshown(sign));
   const open = h("button.open", { onclick: () => onopen(sign) }, nameOf(sign));
   const caption = h("div.caption", {}, open, sign.score !== null && score(sign.score), alsoOf(sign));
   const bar = sign.score !== null && place(h("div.meter"), { "--share": sign.score });
-  return h("li.card", {}, screen, bar, caption);
+  return h("li.card", {}, screen, bar, caption, privateMark(sign));
 }
 
 export const nameOf = (sign) => [

@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { blank, button, relabel } from "../controls.js";
 import { inDictionary } from "../dictionaries.js";
-import { fill, h, say } from "../dom.js";
+import { fill, h, narrow, say } from "../dom.js";
 import { icon } from "../icons.js";
 import { announce, attempt } from "../notices.js";
 import { addButton } from "../own/actions.js";
@@ -12,8 +12,6 @@ import { labelOf, sentence, t } from "../text.js";
 import { signCard } from "./card.js";
 import { openEntry } from "./entry.js";
 import { filterBar } from "./filters.js";
-
-const narrow = matchMedia("(max-width: 760px)");
 
 /** Its owner calls `refresh` whenever it is shown, or what it shows has changed. */
 export function signList({ ranked }) {
@@ -28,10 +26,11 @@ export function signList({ ranked }) {
   const element = h("div.list", {}, head, remarks, cards, empty, more);
   more.hidden = true;
   watch(["paused"], () => relabel(pause, t(state.paused ? "list.play" : "list.pause"), state.paused ? "play" : "pause"));
-  let loading = null;
+  let [loading, asked] = [null, null];
 
   function refresh() {
     loading?.abort();
+    if (ranked && asked !== (asked = state.query?.id)) filters.forgetSign();
     if (element.isConnected) load(0);
   }
 
