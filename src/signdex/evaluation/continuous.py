@@ -1,15 +1,19 @@
 """Measures for continuous signing: what was spotted, against what was signed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from signdex.arrays import Bools
 from signdex.track import Span
 
 LEAST_OVERLAP = 0.5
 """The intersection over union at which two spans are the same segment."""
+
+Rows = Sequence[int]
+"""A table of truths, with the columns of each row as the bits of an integer. Whole rows are then
+combined at once, which scores hours of signing in a moment."""
 
 
 @dataclass(frozen=True)
@@ -69,22 +73,27 @@ def tally(
 
     A spotted sign without a gloss is no word, but is a segment, and has candidates.
     """
-    read = _holds(glosses, [one.words for one in spotted if one.words])
-    listed = _holds(glosses, [one.candidates for one in spotted])
+    glossed = [one.words for one in spotted if one.words]
+    read, listed = _holds(glosses, glossed), _holds(glosses, [one.candidates for one in spotted])
     pairs = _most_pairs_in_order if ordered else _most_pairs
     right = pairs(read)
-    edits = _edit_distance(read) if ordered else max(read.shape) - right
-    words = Tally(1, int(edits == 0), len(glosses), read.shape[1], right, pairs(listed), edits)
+    edits = _edit_distance(read, len(glossed)) if ordered else max(len(read), len(glossed)) - right
+    words = Tally(1, int(edits == 0), len(glosses), len(glossed), right, pairs(listed), edits)
     return words if spans is None else words + tally_segments(spans, [one.span for one in spotted])
 
 
 def tally_segments(true: Sequence[Span], found: Sequence[Span]) -> Tally:
     """Score times alone, whatever the glosses."""
-    starts, ends = np.reshape(true, (-1, 1, 2)).T.swapaxes(1, 2)
-    first, last = np.reshape(found, (-1, 2)).T
-    shared = np.minimum(ends, last) - np.maximum(starts, first)
-    union = np.maximum(ends, last) - np.minimum(starts, first)
-    same = _most_pairs(shared >= LEAST_OVERLAP * union - 1e-9)
+    first, last = np.reshape(sorted(found), (-1, 2)).T
+
+    def overlapping(start: float, end: float) -> int:
+        reach = (end - start) / LEAST_OVERLAP + 1e-6
+        near = np.arange(*np.searchsorted(first, [end - reach, start + reach]))
+        shared = np.minimum(end, last[near]) - np.maximum(start, first[near])
+        union = np.maximum(end, last[near]) - np.minimum(start, first[near])
+        return sum(1 << int(column) for column in near[shared >= LEAST_OVERLAP * union - 1e-9])
+
+    same = _most_pairs([overlapping(*span) for span in true])
     return Tally(true_segments=len(true), found_segments=len(found), shared_segments=same)
 
 
@@ -94,45 +103,61 @@ def fixed_cuts(whole: Span, interval: float) -> list[Span]:
     return [Span(start, min(start + interval, whole.end)) for start in starts]
 
 
-def _holds(glosses: Sequence[str], words: Sequence[Collection[str]]) -> Bools:
-    """(glosses, spotted signs)"""
-    table = [[gloss in those for those in words] for gloss in glosses]
-    return np.array(table, bool).reshape(len(glosses), len(words))
+def _holds(glosses: Sequence[str], words: Sequence[Collection[str]]) -> Rows:
+    """For each gloss, the spotted signs that have it."""
+    columns: defaultdict[str, int] = defaultdict(int)
+    for column, those in enumerate(words):
+        for word in those:
+            columns[word] |= 1 << column
+    return [columns[gloss] for gloss in glosses]
 
 
-def _most_pairs_in_order(same: Bools) -> int:
-    """The longest common subsequence."""
-    row = np.zeros(same.shape[1] + 1, int)
+def _most_pairs_in_order(same: Rows) -> int:
+    """The longest common subsequence. A bit of `level` is 0 where its usual table steps up."""
+    level = -1
     for matches in same:
-        row[1:] = np.maximum.accumulate(np.maximum(row[1:], row[:-1] + matches))
-    return int(row[-1])
+        level = (level + (level & matches)) | (level & ~matches)
+    return (~level).bit_count()
 
 
-def _edit_distance(same: Bools) -> int:
-    """The fewest substitutions, deletions and insertions."""
-    insertions = row = np.arange(same.shape[1] + 1)
+def _edit_distance(same: Rows, columns: int) -> int:
+    """The fewest substitutions, deletions and insertions, by Myers' bit-vector method.
+
+    `up` and `down` are where the current row of the usual table steps by 1, and `grew` and `shrank`
+    where it differs from the row before.
+    """
+    every = up = (1 << columns) - 1
+    down = 0
     for matches in same:
-        row = np.append(row[0] + 1, np.minimum(row[1:] + 1, row[:-1] + ~matches))
-        row = np.minimum.accumulate(row - insertions) + insertions
-    return int(row[-1])
+        as_diagonal = (((matches & up) + up) ^ up) | matches | down
+        grew = (down | ~(as_diagonal | up)) << 1 | 1
+        shrank = (up & as_diagonal) << 1
+        up, down = (shrank | ~(as_diagonal | grew)) & every, grew & as_diagonal & every
+    return len(same) + up.bit_count() - down.bit_count()
 
 
-def _most_pairs(same: Bools) -> int:
+def _most_pairs(same: Rows) -> int:
     """The size of a maximum matching of rows to columns, by shortest augmenting paths."""
-    options = [np.flatnonzero(row).tolist() for row in same]
     row_of: dict[int, int] = {}
     column_of: dict[int, int] = {}
-    for start in range(len(options)):
-        queue, free = [start], None
+    taken = hopeless = 0
+    for start in range(len(same)):
+        queue, reached = [start], hopeless
         reached_from: dict[int, int] = {}
         for row in queue:
-            reached = [column for column in options[row] if column not in reached_from]
-            reached_from |= dict.fromkeys(reached, row)
-            free = next((column for column in reached if column not in row_of), None)
-            if free is not None:
+            if free := same[row] & ~taken:
                 break
-            queue += [row_of[column] for column in reached]
-        while free is not None:
-            row = row_of[free] = reached_from[free]
-            column_of[row], free = free, column_of.get(row)
+            while new := same[row] & ~reached:
+                reached |= 1 << (last := new.bit_length() - 1)
+                reached_from[last] = row
+                queue.append(row_of[last])
+        else:
+            hopeless = reached  # No later path can lead through these columns either.
+            continue
+        reached_from[last := free.bit_length() - 1] = row
+        taken |= 1 << last
+        column: int | None = last
+        while column is not None:
+            row = row_of[column] = reached_from[column]
+            column_of[row], column = column, column_of.get(row)
     return len(row_of)
