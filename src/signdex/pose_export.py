@@ -1,7 +1,6 @@
 """Tracking videos into `.pose` files."""
 
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from signdex.errors import InputError, SigndexError
 from signdex.formats.pose import write_pose
 from signdex.jobs import run_jobs
+from signdex.overwriting import check_distinct, check_not_inputs
 from signdex.pools import File
 from signdex.progress import tracking_progress
 from signdex.recordings import RECORDING_SUFFIXES, load_track
@@ -42,18 +42,9 @@ def pose_targets(videos: Iterable[str | Path], output: str | Path) -> dict[Path,
     if named_as_file and not is_file and not output.is_dir():
         raise SigndexError(f"{output} is neither a .pose file nor a folder. Name one of those.")
 
-    targets, taken = {}, dict[str, Path]()
-    for video in sources.values():
-        targets[video] = target = output if is_file else output / f"{video.stem}.pose"
-        # Windows and macOS take names that differ only in case for one file.
-        first = taken.setdefault(unicodedata.normalize("NFC", target.name).casefold(), video)
-        if first != video:
-            raise SigndexError(
-                f"{first} and {video} would both become {target}. "
-                "Rename one, or write them to different folders."
-            )
-        if os.path.realpath(target) in sources:
-            raise SigndexError(f"{target} is an input, and would be lost. Write somewhere else.")
+    targets = {one: output if is_file else output / f"{one.stem}.pose" for one in sources.values()}
+    check_distinct(targets.items())
+    check_not_inputs(targets.values(), sources)
     return targets
 
 

@@ -11,8 +11,9 @@ from signdex.errors import SigndexError
 from signdex.formats.eaf.document import read_document
 from signdex.formats.eaf.media import origin_of
 from signdex.formats.paths import is_hand_path
-from signdex.formats.reading import files_under, folded
+from signdex.formats.reading import files_under
 from signdex.formats.transcripts.writing import FORMATS, check_format, check_new, format_of
+from signdex.overwriting import check_distinct, check_not_inputs
 from signdex.recordings import RECORDING_SUFFIXES
 
 PathName = str | PathLike[str]
@@ -77,10 +78,8 @@ class Output:
             if self.format not in (None, format_of(self.file)):
                 raise SigndexError(f"{self.file} is not a .{self.format} file. Drop --format.")
         targets = self._in_folder(self.folder, recordings) if self.folder else {}
-        inputs = {os.path.realpath(one.query) for one in recordings}
-        for target in filter(None, (self.file, self.plot, *targets.values())):
-            if os.path.realpath(target) in inputs:
-                raise SigndexError(f"{target} is an input, and would be lost. Write elsewhere.")
+        written = filter(None, (self.file, self.plot, *targets.values()))
+        check_not_inputs(written, (one.query for one in recordings))
         return targets
 
     def check_ready(self, recordings: Sequence[Named]) -> None:
@@ -100,13 +99,8 @@ class Output:
     def _in_folder(self, folder: Path, recordings: Sequence[Named]) -> dict[str, Path]:
         format = self.format or FORMATS[0]
         check_format(format, 1)
-        targets, taken = dict[str, Path](), dict[str, str]()
+        targets: dict[str, Path] = {}
         for query, name in recordings:
-            target = targets.setdefault(query, folder / name.with_suffix(f".{format}"))
-            first = taken.setdefault(folded(str(target)), query)
-            if os.path.realpath(first) != os.path.realpath(query):
-                raise SigndexError(
-                    f"both {first} and {query} would be written to {target}. "
-                    "Give only one of them, or rename one."
-                )
+            targets.setdefault(query, folder / name.with_suffix(f".{format}"))
+        check_distinct(targets.items())
         return targets
