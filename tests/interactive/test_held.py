@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from signdex.errors import InputError
 from signdex.interactive import HeldQuery, Upload
 from signdex.track import LEFT, Span
 from signdex.tracking.corrections import Correction
@@ -39,3 +40,12 @@ def test_one_correction_repairs_a_run_from_the_held_frames(twins):
     assert query.reading.track.centres[run, LEFT] == pytest.approx(true.centres[run, LEFT], abs=8)
     query.correct([])
     assert not query.reading.track.seen[run, LEFT].any()
+
+
+def test_a_sideways_video_is_refused_as_it_is_by_the_command(data, tmp_path):
+    frames = read_frames(data / "wlasl/videos/chat.mp4", span=Span(0.2, 0.4))
+    video = write_video(tmp_path / "a.mp4", [np.rot90(frame.image) for frame in frames])
+    upload = Upload("turned.mp4")
+    upload.file.stream.write(video.read_bytes())
+    with pytest.raises(InputError, match=r"turned\.mp4: the signer is sideways"):
+        HeldQuery.from_upload(upload)
