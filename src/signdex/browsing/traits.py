@@ -1,19 +1,18 @@
 """How each sign of a dictionary is made, and which signs look alike."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import NDArray
 
 from signdex.arrays import Ints
 from signdex.browsing.places import PLACES, find_places
-from signdex.matching.learned import LearnedMatcher
-from signdex.matching.learned.matcher import describe
+from signdex.matching.learned import LearnedMatcher, embeddings_of
 from signdex.matching.segment import Segment
 from signdex.searching import Prepared
+from signdex.vectors import unit
 
 KEY = "traits-1"
 NEIGHBOURS = 3
+"""How many of the nearest signs vote on the traits of one that has no Track."""
 
 
 class Traits:
@@ -28,11 +27,10 @@ class Traits:
         self.sign_ids: Ints = examples.sign_ids
         self._embeddings = np.zeros((examples.sign_count, 0), np.float32)
         if isinstance(matcher, LearnedMatcher):
-            encoder = matcher.encoder
-            described, rows = examples.described(encoder.key, partial(describe, encoder))
-            sums = np.zeros((examples.sign_count, encoder.sizes.embedding), np.float32)
-            np.add.at(sums, examples.signs[described], rows[:, : sums.shape[1]].astype(np.float32))
-            self._embeddings = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+            embedded = embeddings_of(examples, matcher.encoder)
+            sums = np.zeros((examples.sign_count, matcher.encoder.sizes.embedding), np.float32)
+            np.add.at(sums, examples.signs[embedded.examples], embedded.levels.astype(np.float32))
+            self._embeddings = unit(sums)
 
         described, rows = examples.described(KEY, _describe)
         flags = np.zeros((examples.sign_count, rows.shape[1]), bool)

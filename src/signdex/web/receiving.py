@@ -8,10 +8,10 @@ from fastapi import Query, Request
 from starlette.requests import ClientDisconnect
 
 from signdex.errors import InputError
+from signdex.formats.reading import MEGABYTE
 from signdex.interactive import Upload
 from signdex.web.refusals import RefusalError
 from signdex.web.service import Service
-from signdex.web.settings import MEGABYTE
 
 Result = TypeVar("Result")
 FileName = Annotated[

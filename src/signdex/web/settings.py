@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from signdex.formats.reading import MEGABYTE
 from signdex.web.site import Site
 
-MEGABYTE = 1_000_000
 PUBLIC_UPLOAD_BYTES = 100 * MEGABYTE
 
 

@@ -12,7 +12,6 @@ from signdex.arrays import Floats, Ints
 from signdex.matching.anchor import can_be_placed
 from signdex.matching.calibration import has_close_match, probabilities
 from signdex.matching.learned.blend import commonness
-from signdex.matching.learned.descriptions import describe as describe
 from signdex.matching.learned.descriptions import embeddings_of
 from signdex.matching.learned.encoder import Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
