@@ -78,7 +78,7 @@ def main() -> None:
     rows.append(cut_blindly(boston("test"), boston("train")))
     rows.append(row("Boston's training sentences (development)", sum(map(run, folds()), Tally())))
     if options.encoder:
-        test = spliced("B", 100, 300, known=0)
+        test = spliced("B", 100, 150, known=0)
         counts = run(test, load_encoder(options.encoder))
         wrong = counts.glossed / counts.found_segments
         name = f"spliced, unknown signs (simulated; {wrong:.0%} given a gloss)"

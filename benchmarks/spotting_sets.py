@@ -93,8 +93,9 @@ def spliced(group: str, count: int, signs: int, *, known: int) -> Test:
     """Sentences at natural speed by one group of WLASL's signers, from so many of its signs.
 
     The dictionary is another group's clips: `known` of those signs, and others to make as many.
+    Group B is the test, and has the signs never trained on. Any other has training rows only.
     """
-    clips = _benchmark_clips()
+    clips = [c for c in _benchmark_clips() if c.row["new_sign"] == str(int(group == "B"))]
     glosses = np.random.default_rng(0).permutation(sorted({c.row["gloss"] for c in clips}))
     signed, listed = set(glosses[:signs]), set(glosses[signs - known :][:signs])
     signers = citations_by_signer(

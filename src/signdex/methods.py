@@ -53,3 +53,9 @@ def encoder_of(folder: Path | None) -> Encoder:
             f"{own}: this encoder cannot be read. Train it again, or delete it to use the "
             "shipped one."
         ) from error
+
+
+def encoder_revision(folder: Path) -> int | None:
+    """Differs whenever a dictionary's own encoder is made, replaced or deleted."""
+    own = folder / OWN_ENCODER
+    return own.stat().st_mtime_ns if own.exists() else None

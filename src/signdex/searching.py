@@ -15,8 +15,8 @@ from signdex.matching.matcher import Matcher
 from signdex.matching.segment import Hands, Segment
 from signdex.methods import (
     DEFAULT_METHOD,
-    OWN_ENCODER,
     check_method,
+    encoder_revision,
     make_matcher,
     uses_hand_images,
 )
@@ -101,10 +101,9 @@ class Searcher:
     def prepare(self) -> Prepared:
         """The matcher of the dictionary as it is now. Refuses an empty dictionary."""
         dictionary = self.dictionary
-        encoder = dictionary.folder / OWN_ENCODER
         with self._lock:
             while True:
-                state = (dictionary.revision(), encoder.exists() and encoder.stat().st_mtime_ns)
+                state = (dictionary.revision(), encoder_revision(dictionary.folder))
                 if self._held and self._held[0] == state:
                     return self._held[1]
                 examples = dictionary.examples()

@@ -8,6 +8,7 @@ from pathlib import Path
 from signdex.dictionary import Dictionary, DictionaryLike, Sign
 from signdex.errors import InputError, SigndexError
 from signdex.messages import explain
+from signdex.methods import encoder_revision
 from signdex.querying import RUN_UP, Query, check_marks
 from signdex.recordings import is_video, load_track
 from signdex.searching import Match
@@ -40,7 +41,7 @@ class Transcriber:
     def prepare(self) -> tuple[list[Sign], Spotter]:
         """The dictionary's signs as they are now, and their spotter. Refuses an empty one."""
         with self._lock:
-            revision = self.dictionary.revision()
+            revision = self.dictionary.revision(), encoder_revision(self.dictionary.folder)
             if not self._held or self._held[0] != revision:
                 examples = self.dictionary.examples()
                 spotter = make_spotter(self.method, examples, self.dictionary.folder, self.features)
