@@ -49,10 +49,14 @@ class Commands(click.Group):
 
 @click.group("signdex", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="signdex")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Look up a sign by signing it.
 
     With no command, it opens the web page.
 
     Exit status: 0 if every input worked, 1 if any failed, 2 for wrong usage.
     """
+    if ctx.invoked_subcommand != "train":
+        # NumPy's matrices here are small, so more threads only spin. Cores are shared out by file.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -5,6 +5,8 @@ import threading
 from os import fspath
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from signdex.dictionary import Dictionary, DictionaryLike, Sign
 from signdex.errors import InputError, SigndexError
 from signdex.messages import explain
@@ -71,7 +73,8 @@ class Transcriber:
         if not len(track):
             cause = "nothing was recorded between the start and the end; choose other times"
             raise InputError(explain(cause, name))
-        found = spotter.spot(track, top, progress)
+        with threadpool_limits(1, "blas"):  # More threads only spin on such small matrices.
+            found = spotter.spot(track, top, progress)
         return SpotResult(
             name, [_timed(one, signs) for one in found], find_untracked(track), track.timed,
             self.dictionary.about(), self.method,
