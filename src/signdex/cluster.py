@@ -34,6 +34,7 @@ PIECE = 16_000_000
 """Bytes."""
 SENT_AT_ONCE = 4
 _LOOK_EVERY = 0.5
+_LOGS = ("distributed", "distributed.client")
 
 
 class Cluster(Pool):
@@ -56,15 +57,15 @@ class Cluster(Pool):
         self._futures: set[Future[Any]] = set()
         self._sending, self._looking = asyncio.Semaphore(SENT_AT_ONCE), asyncio.Lock()
         # Dask logs a traceback for each fault that is dealt with here.
-        self._log = logging.getLogger("distributed")
-        self._log_level = self._log.level
-        self._log.setLevel(logging.CRITICAL + 1)
+        self._log_levels = {log: log.level for log in map(logging.getLogger, _LOGS)}
+        for log in self._log_levels:
+            log.setLevel(logging.CRITICAL + 1)
         try:
             self._client = Client(
                 address, timeout=ANSWER_WITHIN, set_as_default=False, direct_to_workers=False
             )
         except (OSError, ValueError, TypeError) as error:
-            self._log.setLevel(self._log_level)
+            self._restore_logs()
             raise SigndexError(
                 f"no Dask scheduler answers at {address!r}. Check that it is running, and give "
                 "its address as it prints it, such as tcp://HOST:8786."
@@ -91,7 +92,11 @@ class Cluster(Pool):
             future.cancel()
         with suppress(OSError):
             self._client.close()
-        self._log.setLevel(self._log_level)
+        self._restore_logs()
+
+    def _restore_logs(self) -> None:
+        for log, level in self._log_levels.items():
+            log.setLevel(level)
 
     async def _do(self, function: Callable[[Any], Any], item: Portable) -> Any:
         if not (os.path.isfile(item.path) and os.access(item.path, os.R_OK)):  # noqa: PTH113
@@ -128,7 +133,7 @@ class Cluster(Pool):
     ) -> bytes | None:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         send = partial(self._client.scatter, workers=[worker], hash=False)
         sent = []

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from signdex.dictionary.records import LISTED
 from signdex.formats.lists import Entry
-
-LISTED = "listed as public"
-"""The note that keeps a row's flag, so that the next sync can tell whether it has changed."""
 
 _COLUMNS = {"public": True, "published": True, "inthewebdictionary": True, "private": False}
 """What a yes in each of these columns means."""

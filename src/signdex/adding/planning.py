@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from signdex.adding.flags import LISTED, listed_flag
+from signdex.adding.flags import listed_flag
 from signdex.adding.wanted import Source, Wanted, person_key
 from signdex.dictionary import Example, Filing
 from signdex.dictionary.provenance import Held
+from signdex.dictionary.records import LISTED
 
 MASS_SHARE = 0.1
 MASS_COUNT = 5

@@ -1,6 +1,5 @@
 """How to spot, whatever the recording."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,5 +58,4 @@ class SpotSettings:
 
     @property
     def part(self) -> Span:
-        start, end = self.start, self.end
-        return Span(-math.inf if start is None else start, math.inf if end is None else end)
+        return Span.between(self.start, self.end)

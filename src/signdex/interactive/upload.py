@@ -12,7 +12,13 @@ from signdex.interactive.private_file import PrivateFile
 from signdex.matching.anchor import has_face
 from signdex.recordings import is_video, load_track
 from signdex.track import Span, Track
-from signdex.tracking import TrackingOptions, track_frames, track_video, tracked_frames
+from signdex.tracking import (
+    TrackingOptions,
+    check_upright,
+    track_frames,
+    track_video,
+    tracked_frames,
+)
 from signdex.video import Frame, read_frames
 
 LONGEST = 120
@@ -87,11 +93,8 @@ class Upload:
 
         # Not `track_video`, which refuses a video of nobody. Here a click may yet find the signer.
         track = track_frames(frames, options)
-        if not has_face(track) and _is_turned(footage):
-            raise InputError(
-                f"{self.name}: the signer is sideways or upside down. Rotate the video, and try "
-                "again."
-            )
+        if not has_face(track):
+            check_upright(self.name, [footage[0], footage[-1]])
         return replace(track, warnings=(*warnings, *track.warnings)), footage
 
     def _runs_past(self, time: float) -> bool:
@@ -107,9 +110,3 @@ class Upload:
             yield
         except InputError as error:
             raise InputError(str(error).replace(str(path), self.name)) from None
-
-
-def _is_turned(footage: Footage) -> bool:
-    from signdex.tracking.neural.people import shows_turned_person
-
-    return shows_turned_person([footage[0], footage[-1]])

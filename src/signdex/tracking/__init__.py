@@ -2,6 +2,7 @@
 
 from signdex.tracking.options import Person, TrackingOptions
 from signdex.tracking.running import (
+    check_upright,
     find_people,
     make_tracker,
     track_frames,
@@ -17,6 +18,7 @@ __all__ = [
     "Person",
     "Tracker",
     "TrackingOptions",
+    "check_upright",
     "find_people",
     "make_tracker",
     "track_frames",

@@ -1,6 +1,6 @@
 """Running a tracker over a whole video."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -79,10 +79,8 @@ def track_video(
 
     track = track_frames(frames, options)
     faceless = not np.isfinite(track.nose).any()
-    if faceless and options.tracker == "neural" and _is_turned(path, track):
-        raise InputError(
-            f"{path}: the signer is sideways or upside down. Rotate the video, and try again."
-        )
+    if faceless and options.tracker == "neural":
+        check_upright(path, frames_at(path, track.whole, max_side=MAX_SIDE))
     if faceless and not track.seen.any():
         where = "at the chosen point" if isinstance(options.person, tuple) else "in the video"
         raise InputError(
@@ -99,11 +97,14 @@ def find_people(frame: Frame) -> list[Box]:
     return boxes_of_people(frame)
 
 
-def _is_turned(path: str | Path, track: Track) -> bool:
-    """Hands are found any way up, and would be matched as if the video were upright."""
+def check_upright(name: str | Path, frames: Sequence[Frame]) -> None:
+    """For a video with no face: hands are found any way up, and would be matched as upright."""
     from signdex.tracking.neural.people import shows_turned_person
 
-    return shows_turned_person(frames_at(path, track.whole, max_side=MAX_SIDE))
+    if shows_turned_person(frames):
+        raise InputError(
+            f"{name}: the signer is sideways or upside down. Rotate the video, and try again."
+        )
 
 
 def _run(frames: Iterable[Frame], options: TrackingOptions) -> Tracker:

@@ -111,12 +111,9 @@ class Tracker(ABC):
     def warnings(self) -> tuple[str, ...]:
         return ()
 
-    def saw_signing(self) -> bool:
-        return any(any(row.hands) for row in self._observations)
-
     def signing(self) -> float:
         """How much the person signed, from 0. About 1 leaves no doubt."""
-        return float(self.saw_signing())
+        return float(any(any(row.hands) for row in self._observations))
 
     def second_thoughts(self) -> list[Person]:
         """Whom else to try, best first, if hindsight says that the wrong person was followed."""
