@@ -71,6 +71,15 @@ def test_no_hand_model_runs_until_a_hand_comes_up_and_then_none_of_it_is_missed(
     assert_follows(scene.track(), scene)
 
 
+def test_a_slow_hand_is_measured_in_every_second_frame_and_a_quick_one_in_each():
+    slow = Scene(lambda time: [Figure(200, ((-1 + 0.4 * time, 1), None))])
+    quick = Scene(lambda time: [Figure(200, ((-1.5 + 3 * time, 1), None))], 1)
+    for scene in (slow, quick):
+        assert_follows(scene.track(), scene)
+    assert slow.runs["hand"] <= 0.6 * len(slow.frames)
+    assert quick.runs["hand"] >= len(quick.frames)
+
+
 def test_the_face_is_interpolated_between_runs_of_the_body_model():
     scene = Scene(lambda time: [Figure(200 + 6 * time)], 3)
     track = scene.track()

@@ -29,9 +29,11 @@ BODY_EVERY = 0.6
 """Seconds between runs of the body model while nothing calls for it."""
 PALMS_EVERY = 0.25
 """Seconds between searches for a hand that the arms do not lead to."""
-STILL, RESTING, STIRRING = 0.004, 0.05, 0.03
+STILL, RESTING, STIRRING = 0.004, 0.05, 0.08
 """Changed share of a square, below which a raised or a lowered hand is not measured again, and
 above which a missing hand is looked for."""
+SLOW = 0.08
+"""Changed share below which a hand is measured only in every second frame."""
 REACH = 4.5
 """How many face sizes a hand can be from the nose."""
 NO_FACE = (
@@ -52,6 +54,7 @@ class NeuralTracker(Tracker):
         """For each hand, the places where it would come back into view."""
         self._trails: list[Trail | None] = [None, None]
         self._hands: list[Sighting | None] = [None, None]
+        self._just_measured = [False, False]
 
     def observe(self, frame: Frame) -> Observation:
         self._frame = frame
@@ -103,14 +106,16 @@ class NeuralTracker(Tracker):
 
     def _follow(self, frame: Frame, side: int) -> Sighting | None:
         """The hand that this side had in the last frame."""
-        trail = self._trails[side]
+        trail, just_measured = self._trails[side], self._just_measured[side]
+        self._just_measured[side] = False
         if not (trail and self._hands[side]):
             return None
-        lowered = self._is_lowered(trail.sighting.crop)
+        still = RESTING if self._is_lowered(trail.sighting.crop) else STILL
         if not self.options.every_frame and trail.watch.changed(frame) < (
-            RESTING if lowered else STILL
+            SLOW if just_measured else still
         ):
             return trail.sighting
+        self._just_measured[side] = True
         return self._measure(frame, trail.ahead(frame.time))
 
     def _needs_body(self, frame: Frame, followed: list[Sighting | None]) -> bool:
@@ -147,7 +152,7 @@ class NeuralTracker(Tracker):
             hand = hands[side]
             if arms and (hand is None or from_wrists(arms, hand)[side] > 1):
                 crop = from_arm(self._networks, frame, arms, side)
-                if crop and not self._is_taken(crop, hands):
+                if crop and self._shows_enough(frame, crop) and not self._is_taken(crop, hands):
                     hands = self._assign(frame, [*hands, self._measure(frame, crop)], arms)
         if not all(hands) and (view := self._palm_view(frame, hands, arms)):
             self._palms_time = frame.time
@@ -202,6 +207,10 @@ class NeuralTracker(Tracker):
         if self.options.every_frame or self._body is None:
             return False
         return not is_raised(self._body, crop.centre - np.array([0, 0.5 * self._body.size]))
+
+    def _shows_enough(self, frame: Frame, crop: Crop) -> bool:
+        """The hand model hardly ever finds a hand that is mostly below the picture."""
+        return self.options.every_frame or bool(crop.centre[1] < frame.picture[1] + 0.1 * crop.size)
 
     @staticmethod
     def _is_taken(crop: Crop, hands: list[Sighting | None]) -> bool:
