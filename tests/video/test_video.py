@@ -174,6 +174,13 @@ def test_what_is_not_a_video_is_refused(tmp_path, monkeypatch, content, cause):
         times_of("bad.mp4")
 
 
+def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "a.mp4")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert_same(images_of(path))
+
+
 def test_other_refusals_name_their_cause(tmp_path):
     avi = write_video(tmp_path / "a.avi", codec="mpeg4")
     for path, cause in [

@@ -52,7 +52,7 @@ class Database:
     @contextmanager
     def _connection(self, patience: float = PATIENCE) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._file, patience, isolation_level=None)) as db:
+            with closing(sqlite3.connect(self._file, timeout=patience, isolation_level=None)) as db:
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA secure_delete = ON")
                 yield db

@@ -27,6 +27,10 @@ _SELF_CONTAINED = {
     "format_whitelist": "mov,matroska,avi,gif,mpeg,mpegvideo,mpegts,flv,ogg,asf,yuv4mpegpipe",
 }
 _BOUNDED = {"max_pixels": str(MAX_PIXELS)}
+# Older PyAV fails on a tag that is not UTF-8, and version 19 has no such option.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 _SEEKS_EXACTLY = {"mov", "matroska"}
 _SEEK_MARGIN = 1.0
 _TOO_LARGE = "the picture is larger than the limit of 8K (8192 x 4400). Scale the video down."
@@ -57,11 +61,7 @@ def open_video(path: str | Path, max_side: int | None) -> Iterator[Video]:
             )
         try:
             container = av.open(
-                file,
-                "r",
-                options=_BOUNDED,
-                container_options=_SELF_CONTAINED,
-                metadata_errors="replace",
+                file, "r", options=_BOUNDED, container_options=_SELF_CONTAINED, **_ANY_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             raise InputError(
