@@ -48,7 +48,7 @@ def encoder_of(folder: Path | None) -> Encoder:
         return shipped_encoder()
     try:
         return load_encoder(own)
-    except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+    except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
         raise SigndexError(
             f"{own}: this encoder cannot be read. Train it again, or delete it to use the "
             "shipped one."

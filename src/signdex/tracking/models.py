@@ -125,8 +125,8 @@ def _download(folder: Path) -> None:
                     last = line.strip()
     if pip.returncode:
         raise SigndexError(
-            f"The tracking models could not be downloaded (pip: {last}). Connect to the internet "
-            f"and try again, or {_BY_HAND}"
+            f"The tracking models could not be downloaded (pip: {last}). Check the connection "
+            f"and the free space, and try again, or {_BY_HAND}"
         )
 
 
