@@ -89,6 +89,15 @@ def test_a_given_number_of_hands_is_obeyed():
     assert scores.similarity[1, sign] < scores.similarity[0, sign] - 2
 
 
+def test_only_a_span_that_was_found_is_widened():
+    found = find_segment(sign_track(0))
+    given = find_segment(found.track, start=found.span.start, end=found.span.end)
+    loose = replace(given, span=given.span.widened(0.3))
+    both, tight, wide = matcher().score([found, given, loose]).similarity
+    np.testing.assert_allclose(both, np.log((np.exp(tight) + np.exp(wide)) / 2), atol=0.3)
+    assert np.abs(both - tight).max() > 0.3
+
+
 def test_examples_without_joints_are_matched_by_path():
     segments = [sign_segment(sign) for sign in range(6)]
     segments[:3] = [replace(one, track=path_only(one.track)) for one in segments[:3]]

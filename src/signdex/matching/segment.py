@@ -22,3 +22,5 @@ class Segment:
     """A person chose `hands`, so a matcher must obey it and not treat it as a guess."""
     hand_images: Floats | None = None
     """(4, 50, 50) The paper's hand images, where there were pixels to cut them from."""
+    span_found: bool = False
+    """Nobody gave `span`, so a matcher may look a little beyond it."""

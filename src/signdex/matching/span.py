@@ -58,10 +58,11 @@ def find_segment(
     if _is_one_point(track):
         raise InputError(MOTIONLESS)
     allowed = _allowed_frames(track, start, end)
+    span_found = start is None and end is None
     posture = find_posture(track)
     up = posture.raised & allowed[:, None]
     if not up.any():
-        if start is None and end is None:
+        if span_found:
             raise InputError(AT_REST)
         up = track.seen & allowed[:, None]
 
@@ -84,7 +85,14 @@ def find_segment(
     if dominant and not up[:, SIDES.index(dominant)].any():
         # Only one hand signs, and the user knows better than the tracker which one it is.
         track = _with_hands_swapped(track)
-    return Segment(track, span, hands or count, dominant or side, hands_given=hands is not None)
+    return Segment(
+        track,
+        span,
+        hands or count,
+        dominant or side,
+        hands_given=hands is not None,
+        span_found=span_found,
+    )
 
 
 def find_bouts(track: Track) -> list[Span]:

@@ -1,5 +1,6 @@
 """Ranks signs by the encoder's embeddings, and by path where an example has no joints."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from signdex.matching.learned.blend import commonness
 from signdex.matching.learned.descriptions import embeddings_of
 from signdex.matching.learned.encoder import Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
-from signdex.matching.learned.motion import read_span
+from signdex.matching.learned.motion import Motion, read_segment, read_span
 from signdex.matching.matcher import Describe, Examples, Matcher, Scores
 from signdex.matching.segment import Segment
 from signdex.track import Span, Track
@@ -24,6 +25,8 @@ OTHER_HANDEDNESS = 2.0
 """The log-odds taken from a sign whose number of hands is not the one that the user gave."""
 COMMON_QUERY = 0.7
 """A query that resembles many signs must be nearer to one before it counts as a match."""
+LOOSER = 0.3
+"""Seconds on each side of a span that was found."""
 FEWEST_FRAMES = 3
 """A hand glimpsed in fewer frames is never a close match."""
 NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape was not compared"
@@ -80,7 +83,10 @@ class LearnedMatcher:
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
         if not _can_embed(segment.track):
             return _path_evidence(self._all_paths, segment)
-        evidence: Floats = self._embedded_evidence(self.encoder.embed(segment)[None], index)[0]
+        motion = read_segment(segment)
+        embeddings, _ = self.encoder.embed_spans(motion, _crops(segment, motion))
+        each = self._embedded_evidence(embeddings, index)
+        evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
         if len(self._path_only):
@@ -96,6 +102,14 @@ class LearnedMatcher:
     @cached_property
     def _jointless_paths(self) -> Matcher:
         return _path_matcher(_Some(self._examples, self._path_only))
+
+
+def _crops(query: Segment, motion: Motion) -> Floats:
+    """The span and, unless it was given, a looser one: a sign may begin in the rise from rest."""
+    if not query.span_found:
+        return np.array([query.span])
+    appear, go = motion.times[motion.seen.any(axis=1)][[0, -1]]
+    return np.array([query.span, np.clip(query.span.widened(LOOSER), appear, go)])
 
 
 def _can_embed(track: Track) -> bool:
