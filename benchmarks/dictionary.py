@@ -30,7 +30,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> str:
     return f"{(time.process_time() - start) / repeats:.3f}"
 
 
-def large(folder: Path, size: int) -> list[str]:
+def fill(folder: Path, size: int) -> Path:
     encoder, query, rng = shipped_encoder(), sign_segment(0), np.random.default_rng(0)
     width = len(describe(encoder, query))
     with Dictionary.create(folder).writing() as writer:
@@ -39,7 +39,11 @@ def large(folder: Path, size: int) -> list[str]:
             embedding[-1] = 1
             descriptions = {encoder.key: embedding, "2 KB": rng.integers(0, 256, 2048, np.uint8)}
             writer.add_example(Filing(f"sign {number // 2}"), descriptions=descriptions)
-    searcher = Searcher(folder)
+    return folder
+
+
+def large(folder: Path, size: int) -> list[str]:
+    searcher, query = Searcher(fill(folder, size)), sign_segment(0)
     return [
         seconds(lambda: Dictionary.open(folder).examples().described("2 KB", np.asarray)),
         seconds(searcher.prepare),

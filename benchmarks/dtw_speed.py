@@ -24,6 +24,7 @@ from signdex.matching.dtw.weights import Weights
 from signdex.matching.hand_images import IMAGES_SHAPE
 
 QUERIES = 200
+PEER, KERNEL = "dtaidistance", "kernel, six norms for every example"
 
 
 def milliseconds(function: Callable, inputs: Sequence) -> float:
@@ -36,7 +37,8 @@ def milliseconds(function: Callable, inputs: Sequence) -> float:
     return 1e3 * (time.process_time() - started) / len(inputs)
 
 
-def main() -> None:
+def timings() -> tuple[int, dict[str, float]]:
+    """The number of examples, and the milliseconds of each way to search them."""
     trial = fold(benchmark_groups(), "B")
     queries = [query.segment for query in trial.queries if query.segment][:QUERIES]
     series = np.stack([motion_series(example) for example in trial.examples.segments])
@@ -58,18 +60,20 @@ def main() -> None:
 
     matcher = DtwMatcher(replace(trial.examples, segments=imaged(trial.examples.segments)))
     features = [motion_series(query) for query in queries]
-    times = {
-        "dtaidistance": milliseconds(peer, features),
-        "kernel, six norms for every example": milliseconds(
-            lambda query: bank.distances(query, weights), features
-        ),
+    return len(series), {
+        PEER: milliseconds(peer, features),
+        KERNEL: milliseconds(lambda query: bank.distances(query, weights), features),
         "whole search, motion": milliseconds(lambda one: matcher.score([one]), queries),
         "whole search, hand images": milliseconds(
             lambda one: matcher.score([one]), imaged(queries)
         ),
     }
-    rows = [(name, f"{ms:.2f}", f"{times['dtaidistance'] / ms:.1f}x") for name, ms in times.items()]
-    report("dtw_speed", [f"{len(series):,} examples", "ms", "speed beside dtaidistance"], rows)
+
+
+def main() -> None:
+    examples, times = timings()
+    rows = [(name, f"{ms:.2f}", f"{times[PEER] / ms:.1f}x") for name, ms in times.items()]
+    report("dtw_speed", [f"{examples:,} examples", "ms", "speed beside dtaidistance"], rows)
 
 
 if __name__ == "__main__":

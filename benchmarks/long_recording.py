@@ -8,14 +8,13 @@ whose Track is in the cache, and as the `.pose` file of that Track. Tracking is 
 import json
 import math
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.common import data, report, tracks_of
+from benchmarks.processes import cost
 from signdex.batches.cache import TrackCache, cache_folder
 from signdex.formats.lists import read_list
 from signdex.formats.pose import write_pose
@@ -24,11 +23,6 @@ from signdex.tracking import TrackingOptions
 
 STEP = 2 * 1001 / 30_000
 FRAMES = round(3600 / STEP)
-# Started by a small process, since a child's peak memory begins at its parent's.
-MEASURE = """import resource, subprocess, sys
-subprocess.check_call([sys.executable, "-c", "from signdex.cli import main; main()", *sys.argv[1:]])
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_maxrss, used.ru_utime + used.ru_stime)"""
 
 
 def an_hour() -> Track:
@@ -50,14 +44,10 @@ def main() -> None:
         TrackCache(video).track(TrackingOptions(), Span(0.0, math.inf), lambda: track)
         write_pose(track, pose)
         for query, stored in ((video, next(cache_folder().iterdir())), (pose, pose)):
-            command = ["spot", str(query), "-o", f"{query}.eaf", "--json"]
-            printed = subprocess.check_output([sys.executable, "-c", MEASURE, *command], text=True)
-            line, used = printed.splitlines()
-            kilobytes, seconds = map(float, used.split())
-            times.append([(sign["start"], sign["end"]) for sign in json.loads(line)["signs"]])
-            size = stored.stat().st_size / 1e6
-            rows.append([query.name, f"{size:.0f}", len(times[-1]), f"{kilobytes * 1.024e-3:.0f}",
-                         f"{seconds:.0f}"])  # fmt: skip
+            used = cost("spot", query, "-o", f"{query}.eaf", "--json")
+            times.append([(one["start"], one["end"]) for one in json.loads(used.printed)["signs"]])
+            figures = stored.stat().st_size / 1e6, len(times[-1]), used.megabytes, used.cpu
+            rows.append([query.name, *map(round, figures)])
     report("long_recording", ["Query", "Stored MB", "Signs", "Peak MB", "CPU s"], rows)
     others = np.array(times[1])
     apart = np.array([np.abs(others - span).max(axis=1).min() for span in times[0]])

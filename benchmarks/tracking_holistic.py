@@ -1,11 +1,11 @@
 """Runs MediaPipe Holistic for `benchmarks.tracking`, in Holistic's own environment.
 
-Reads a JSON list of `[video, frame numbers or null, output]` from standard input. Each output is
-an `.npz` of the hands (frames, right/left, 21, 2) in pixels, the body, and the CPU seconds spent
-on decoding and tracking. Starting the graph is not counted.
+Reads pickled pairs of a video and its frame numbers (or None) from standard input. It answers each
+with the hands (frames, right/left, 21, 2) in pixels, the body, and the CPU seconds spent on
+decoding and tracking. Starting the graph is not counted.
 """
 
-import json
+import pickle
 import sys
 import time
 
@@ -20,7 +20,7 @@ def pixels(found, count, image):
     return np.array([(point.x, point.y) for point in found.landmark]) * image.shape[1::-1]
 
 
-def run(video, numbers, output):
+def run(video, numbers):
     hands, bodies = [], []
     with mediapipe.solutions.holistic.Holistic() as holistic, av.open(video) as container:
         holistic.process(np.zeros((64, 64, 3), np.uint8))
@@ -33,9 +33,10 @@ def run(video, numbers, output):
                 hands.append([pixels(side, 21, image) for side in sides])
                 bodies.append(pixels(found.pose_landmarks, 33, image))
         seconds = time.process_time() - started
-    np.savez(output, hands=hands, bodies=bodies, seconds=seconds)
+    return np.array(hands).tolist(), np.array(bodies).tolist(), seconds  # for any NumPy
 
 
 if __name__ == "__main__":
-    for job in json.load(sys.stdin):
-        run(*job)
+    while sys.stdin.buffer.peek():
+        pickle.dump(run(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        sys.stdout.flush()

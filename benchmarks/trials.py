@@ -64,7 +64,7 @@ def benchmark_groups() -> dict[str, list[Recording]]:
     groups = {group: [] for group in GROUPS}
     for clip in wlasl_clips():
         if (row := clip.row)["benchmark"] == "1":
-            recording = Recording(row["gloss"], _sign(clip.track), also=clip.also, row=row)
+            recording = Recording(row["gloss"], sign_in(clip.track), also=clip.also, row=row)
             groups[row["group"]].append(recording)
     return groups
 
@@ -81,7 +81,7 @@ def listed_videos(name: str) -> list[Recording]:
     tracks = tracks_of([entry.file for entry in entries])
     return [
         Recording(
-            entry.gloss, _sign(track), row=rows.get(entry.notes.get("clip"), {}), video=entry.file
+            entry.gloss, sign_in(track), row=rows.get(entry.notes.get("clip"), {}), video=entry.file
         )
         for entry, track in zip(entries, tracks, strict=True)
     ]
@@ -115,7 +115,7 @@ def _packed_hand_images(recording: Recording) -> bytes:
     return pack_hand_images(cut_hand_images(recording.video, recording.segment))
 
 
-def _sign(track: Track | None) -> Segment | None:
+def sign_in(track: Track | None) -> Segment | None:
     try:
         return None if track is None else find_segment(track)
     except InputError:
