@@ -88,8 +88,9 @@ class Footage(Sequence[Frame]):
         tick = Fraction(1, 1000)
         with av.open(target, "w", "matroska") as container:
             stream = container.add_stream("mjpeg", rate=30)
-            stream.height, stream.width = self[0].image.shape[:2]
-            stream.pix_fmt, stream.time_base = "yuvj420p", tick
+            codec = stream.codec_context
+            codec.height, codec.width = self[0].image.shape[:2]
+            codec.pix_fmt, stream.time_base = "yuvj420p", tick
             for still in self.stills:
                 packet = av.Packet(still.jpeg)
                 packet.stream, packet.time_base, packet.is_keyframe = stream, tick, True

@@ -30,10 +30,11 @@ def write_clip(source: str | Path, span: Span | None, target: str | Path) -> flo
         stream = container.add_stream(
             "libx264", rate=CLIP_RATE, options={"preset": "superfast", "crf": "26", "bf": "0"}
         )
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS_PER_SECOND)
-        stream.codec_context.colorspace = _BT601
-        stream.codec_context.thread_count = 1
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
+        stream.time_base = codec.time_base = Fraction(1, _TICKS_PER_SECOND)
+        codec.colorspace = _BT601
+        codec.thread_count = 1
         scaler = av.video.reformatter.VideoReformatter()
         last = -1
         for frame in chain([first], frames):
