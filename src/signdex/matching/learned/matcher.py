@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,7 @@ LOOSER = 0.3
 FEWEST_FRAMES = 3
 """A hand glimpsed in fewer frames is never a close match."""
 NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape was not compared"
+ONLY_PATHS = "matched by path alone: the dictionary has no finger joints"
 
 
 class LearnedMatcher:
@@ -52,7 +53,7 @@ class LearnedMatcher:
 
     def score(self, segments: Sequence[Segment]) -> Scores:
         if self._index is None:
-            return self._all_paths.score(segments)
+            return replace(self._all_paths.score(segments), remarks=(ONLY_PATHS,))
         evidence = np.stack([self._evidence(segment, self._index) for segment in segments])
         spans = [segment.track.during(segment.span) for segment in segments]
         seen = np.array([span.seen.any(axis=1).sum() for span in spans])
