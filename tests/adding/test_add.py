@@ -27,7 +27,7 @@ def test_a_folder_gives_its_signs_and_its_junk_is_ignored(tmp_path, add, store):
     report = add(folder)
     assert labels(store) == {"007": 1, "book": 1, "St. Louis": 2}
     assert not report.failures
-    assert "3 signs and 4 examples: St. Louis (2)" in report.events[0].text
+    assert "3 signs and 4 examples: St. Louis x2" in report.events[0].text
 
 
 def test_a_tree_too_deep_is_refused_and_not_guessed_at(tmp_path, add, store):

@@ -83,7 +83,8 @@ def _visible(folder: Path) -> list[Path]:
 
 def _inferred(folder: Path, examples: Counter[str]) -> str:
     """The fullest signs come first, since a misread tree shows itself in those."""
-    shown = [f"{gloss} ({number})" for gloss, number in examples.most_common(SIGNS_SHOWN)]
+    fullest = examples.most_common(SIGNS_SHOWN)
+    shown = [f"{gloss} x{number}" if number > 1 else gloss for gloss, number in fullest]
     if len(examples) > SIGNS_SHOWN:
         shown.append(f"and {len(examples) - SIGNS_SHOWN:,} more")
     sizes = f"{count(len(examples), 'sign')} and {count(examples.total(), 'example')}"
