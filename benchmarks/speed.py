@@ -8,7 +8,7 @@ dtw       As `benchmarks.dtw_speed`.
 search    `Searcher.search` on the Tracks of the bundled examples, in a process of its own, on one
           thread: against the built-in dictionary, and `benchmarks.dictionary`'s simulated one.
 command   Whole processes: the median wall time of 5 runs, after one to warm the caches.
-jobs      `signdex add` of every 20th of WLASL's 2,000 videos, with one job and with two.
+jobs      `signdex add` of every 10th of WLASL's 2,000 videos, with one job and with two.
 add       `signdex add` of all 2,000 with two jobs, into a new folder, which --keep names.
 page      Four visitors each search 3 videos over HTTP at once, while a fifth pages through signs.
 
@@ -108,7 +108,7 @@ def command(_: Options) -> Iterator[Row]:
 
 
 def jobs(options: Options) -> Iterator[Row]:
-    videos = [entry.file for entry in read_list(data("wlasl/videos.csv"))[::20]]
+    videos = [entry.file for entry in read_list(data("wlasl/videos.csv"))[::10]]
     one, two = (
         cost("add", *videos, "-d", options.scratch / str(count), "--jobs", count, check=False).wall
         for count in (1, 2)
