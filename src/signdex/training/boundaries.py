@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,15 +11,13 @@ import numpy as np
 from numpy.random import Generator
 
 from signdex.arrays import Floats
-from signdex.errors import InputError
 from signdex.matching.learned.motion import read_motion
 from signdex.matching.learned.weights import save_weights
-from signdex.matching.span import find_segment
 from signdex.spotting import boundaries
 from signdex.spotting.boundaries import END, RATE, REST, SIGN, START, TRANSITION
 from signdex.training.hurrying import POINTS, Citation
 from signdex.training.splicing import Sentence, splice
-from signdex.training.wlasl import Clip, load_wlasl
+from signdex.training.wlasl import Clip, load_wlasl, with_signs
 
 _BATCH, _WINDOW = 12, 160
 """Stretches in a batch, and moments in each."""
@@ -32,10 +29,9 @@ _EDGE_BLUR = 0.045
 
 def citations_by_signer(clips: Iterable[Clip]) -> list[list[Citation]]:
     signers = defaultdict(list)
-    for clip in clips:
-        with suppress(InputError):
-            if citation := Citation.of(clip.row["gloss"], find_segment(clip.track)):
-                signers[clip.row["signer"]].append(citation)
+    for clip, segment in with_signs(clips):
+        if citation := Citation.of(clip.row["gloss"], segment):
+            signers[clip.row["signer"]].append(citation)
     return list(signers.values())
 
 

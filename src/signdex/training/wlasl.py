@@ -1,12 +1,16 @@
 """WLASL's hand landmarks (`clips.csv` and `hands.npz`) as Tracks."""
 
 import csv
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from signdex.arrays import Floats
+from signdex.errors import InputError
+from signdex.matching.segment import Segment
+from signdex.matching.span import find_segment
 from signdex.track import FACES_PER_SHOULDER_WIDTH, JOINTS, Track
 from signdex.training.sides import assign_sides
 
@@ -36,6 +40,16 @@ def load_wlasl(folder: Path) -> list[Clip]:
     hands[present] = joints
     per_clip = np.split(hands, np.cumsum([int(row["frames"]) for row in rows])[:-1])
     return [Clip(row, _track(row, found)) for row, found in zip(rows, per_clip, strict=True)]
+
+
+def with_signs(clips: Iterable[Clip]) -> Iterator[tuple[Clip, Segment]]:
+    """Each clip in which a sign is found, and that sign."""
+    for clip in clips:
+        try:
+            segment = find_segment(clip.track)
+        except InputError:
+            continue
+        yield clip, segment
 
 
 def _track(row: dict[str, str], hands: Floats) -> Track:

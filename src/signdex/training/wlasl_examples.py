@@ -1,15 +1,12 @@
 """WLASL as labelled signs to train on."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from signdex.errors import InputError
 from signdex.evaluation.ranking import Labelled
 from signdex.formats.lists import read_list
 from signdex.formats.pose import read_pose
-from signdex.matching.span import find_segment
-from signdex.training.wlasl import Clip, load_wlasl
+from signdex.training.wlasl import Clip, load_wlasl, with_signs
 
 
 def wlasl_examples(folder: Path, poses: Path | None, *, train_rows_only: bool) -> list[Labelled]:
@@ -22,13 +19,10 @@ def wlasl_examples(folder: Path, poses: Path | None, *, train_rows_only: bool) -
 
 def labelled(clips: Iterable[Clip]) -> list[Labelled]:
     """The clips in which a sign is found."""
-    examples = []
-    for clip in clips:
-        row, also = clip.row, clip.also
-        with suppress(InputError):
-            segment = find_segment(clip.track)
-            examples.append(Labelled(row["gloss"], segment, row["variant"], also, row["signer"]))
-    return examples
+    return [
+        Labelled(clip.row["gloss"], segment, clip.row["variant"], clip.also, clip.row["signer"])
+        for clip, segment in with_signs(clips)
+    ]
 
 
 def _tracked_videos(folder: Path, poses: Path, clips: Iterable[Clip]) -> Iterator[Clip]:
