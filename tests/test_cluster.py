@@ -117,7 +117,7 @@ def test_track_gives_the_local_files_and_errors(cluster, videos):
     remote = run("track", *inputs, "-o", there, "--cluster", cluster.address)
     assert (local.exit_code, remote.exit_code) == (1, 1)
     assert sorted(remote.stderr.splitlines()) == sorted(local.stderr.splitlines())
-    written = [{f.name: f.read_bytes() for f in folder.iterdir()} for folder in (here, there)]
+    written = [{f.name: f.read_bytes() for f in folder.glob("*.pose")} for folder in (here, there)]
     assert len(written[0]) == 3
     assert written[0] == written[1]
 

@@ -1,4 +1,4 @@
-"""Writing a file so that it is never seen half-written."""
+"""Writing a file so that it is never seen half-written, and replaces none unasked."""
 
 import os
 import secrets
@@ -6,6 +6,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from signdex.errors import InputError
+
+
+def check_new(path: Path, force: bool = False) -> None:
+    """The rule for every output: a file that is in the way is replaced only by force."""
+    if not force and os.path.lexists(path):
+        raise InputError(f"{path} exists already. Give another name, or replace it with --force.")
 
 
 @contextmanager

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from signdex.errors import InputError, SigndexError
+from signdex.files import check_new
 from signdex.formats.pose import write_pose
 from signdex.jobs import run_jobs
-from signdex.overwriting import check_distinct, check_not_inputs
+from signdex.overwriting import OutputFolder, check_distinct, check_not_inputs
 from signdex.pools import File
 from signdex.progress import tracking_progress
 from signdex.recordings import RECORDING_SUFFIXES, load_track
@@ -26,9 +27,18 @@ class Exported:
     target: Path
     warnings: tuple[str, ...] = ()
     error: InputError | None = None
+    kept: bool = False
+    """This same job had made `target` already, and it was left as it was."""
 
 
-def pose_targets(videos: Iterable[str | Path], output: str | Path) -> dict[Path, Path]:
+class PoseTargets(dict[Path, Path]):
+    """The file to write for each video."""
+
+    folder: Path | None = None
+    """The output, if that is a folder. A job can go on there after it was stopped."""
+
+
+def pose_targets(videos: Iterable[str | Path], output: str | Path) -> PoseTargets:
     """The file to write for each video: `output` if it ends in .pose, or else `output/<stem>.pose`.
 
     Raises SigndexError if one result would overwrite another, or an input.
@@ -42,7 +52,10 @@ def pose_targets(videos: Iterable[str | Path], output: str | Path) -> dict[Path,
     if named_as_file and not is_file and not output.is_dir():
         raise SigndexError(f"{output} is neither a .pose file nor a folder. Name one of those.")
 
-    targets = {one: output if is_file else output / f"{one.stem}.pose" for one in sources.values()}
+    targets = PoseTargets(
+        (one, output if is_file else output / f"{one.stem}.pose") for one in sources.values()
+    )
+    targets.folder = None if is_file else output
     check_distinct(targets.items())
     check_not_inputs(targets.values(), sources)
     return targets
@@ -54,9 +67,28 @@ def export_poses(
     jobs: int | None = None,
     *,
     cluster: str | None = None,
+    force: bool = False,
 ) -> Iterator[Exported]:
-    """Track each video into its file, here or on a cluster, and yield each when it is done."""
-    work, files = partial(_track, options=options), list(map(File, targets))
+    """Track each video into its file, here or on a cluster, and yield each when it is done.
+
+    A file that is in the way is that video's error, unless `force` replaces it.
+    """
+    options, folder = options or TrackingOptions(), None
+    if isinstance(targets, PoseTargets) and targets.folder:
+        sources = {target: video for video, target in targets.items()}
+        folder = OutputFolder(targets.folder, sources, options, force=force)
+    files = []
+    for video, target in targets.items():
+        try:
+            if folder is None:
+                check_new(target, force)
+            elif folder.keeps(target):
+                yield Exported(video, target, folder.remarks_on_kept(target), kept=True)
+                continue
+            files.append(File(video))
+        except InputError as error:
+            yield Exported(video, target, error=error)
+    work = partial(_track, options=options)
     with closing(run_jobs(work, files, jobs, cluster=cluster)) as outcomes:
         for outcome in outcomes:
             video, track = outcome.input.path, outcome.value
@@ -65,14 +97,17 @@ def export_poses(
                 yield Exported(video, target, error=outcome.error)
                 continue
             try:
-                write_pose(track, target)  # Not in a worker, which Ctrl-C ends without tidying up.
+                # Not in a worker, which Ctrl-C ends without tidying up.
+                with folder.writing(target) if folder else nullcontext(()) as remarks:
+                    check_new(target, force)
+                    write_pose(track, target)
             except InputError as error:
                 yield Exported(video, target, error=error)
             else:
-                yield Exported(video, target, track.warnings)
+                yield Exported(video, target, (*track.warnings, *remarks))
 
 
-def _track(video: File, options: TrackingOptions | None) -> Track:
+def _track(video: File, options: TrackingOptions) -> Track:
     with tracking_progress() as watch:
         track = load_track(video.path, options, watch=watch)
     if not track.seen.any():

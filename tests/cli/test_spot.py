@@ -1,7 +1,9 @@
 import csv
+import hashlib
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from signdex.cli import main
 from signdex.formats.pose import write_pose
 from signdex.matching.span import find_bouts, find_segment
 from signdex.methods import make_matcher
+from signdex.overwriting import RECEIPTS
 from signdex.recordings import load_track
 from signdex.spotting import transcribing
 from signdex.spotting.spotter import Found
@@ -124,11 +127,59 @@ def test_a_folder_is_resumed(run, talks, tmp_path):
     one.write_text("corrected")
     two.unlink()
     (talks / "bad.pose").unlink()
-    assert "Kept 1 file" in run("talks -o out").stderr
+    told = run("talks -o out --no-cache").stderr
+    assert "Kept 1 file" in told
+    assert "one.eaf has changed" in told
     assert [len(line["signs"]) for line in run("talks -o out --json").lines] == [3, 2]
     assert (one.read_text(), two.exists()) == ("corrected", True)
-    run("talks -o out --force")
+    assert "is now one.edited.eaf" in run("talks -o out --force").stderr
     assert "signdex gloss" in tiers_in(one.read_bytes())
+    assert [file.read_text() for file in tmp_path.glob("out/**/*.edited*")] == ["corrected"]
+
+
+@pytest.mark.parametrize("other", ["--sign help", "--top 2", "--end 1", "--like talks/one.pose"])
+def test_a_result_of_other_options_is_not_passed_off(run, tmp_path, other):
+    run(f"talks/one.pose -o out {other}")
+    before = (tmp_path / "out/one.eaf").read_bytes()
+    assert "Kept 1 file" in run(f"talks/one.pose -o out {other}").stderr
+    two, one = run("talks -o out --json", status=1).lines
+    assert (len(two["signs"]), "other options" in one["error"]) == (3, True)
+    assert (tmp_path / "out/one.eaf").read_bytes() == before
+
+
+def test_a_result_of_another_recording_or_dictionary_is_not_passed_off(talks, tmp_path):
+    own = small_dictionary(tmp_path / "own", signers=(0,))
+
+    def errors(**options):
+        return [one.error for one in spot_files("talks", own, output="out", jobs=1, **options)]
+
+    assert errors() == errors() == [None, None]
+    write_pose(passage([3])[0], talks / "one.pose")
+    assert [bool(error) for error in errors()] == [False, True]
+    own.rename(own.named("book").id, "volume")
+    assert all("--force" in error for error in errors())
+    assert errors(force=True) == errors() == [None, None]
+    (tmp_path / "out" / RECEIPTS).write_bytes(b'\xff\n7\n["one.eaf", "cut')
+    assert all("not known to be from this job" in error for error in errors())
+
+
+def test_a_plot_is_drawn_for_a_kept_result(run, tmp_path):
+    run("talks/one.pose -o out")
+    run("talks/one.pose -o out --plot h.png")
+    assert (tmp_path / "h.png").exists()
+    assert "--force" in run("talks/one.pose --plot h.png", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [("spot", "{}"), ("spot", "{} -o out"), ("search", "{}"), ("add", "{}")],
+)
+@pytest.mark.parametrize(("name", "gigabytes"), [("a.mp4", 201), ("a.pose", 3), ("a.csv", 1)])
+def test_input_past_the_limit_is_not_hashed(run, monkeypatch, command, line, name, gigabytes):
+    with Path(name).open("wb") as file:
+        file.truncate(gigabytes * 10**9)
+    monkeypatch.setattr(hashlib, "file_digest", None)
+    assert "the limit of" in run(line.format(name), command, status=1).output
 
 
 def test_one_file_for_many_recordings(run, tmp_path, dictionary):
@@ -161,6 +212,7 @@ def test_into_an_existing_file(run, tmp_path):
         ("talks --into mine.eaf", 2, "-o COPY"),
         ("talks/one.pose One.mp4 -o out", 2, "both"),
         ("path.csv -o . --format csv --force", 2, "is an input"),
+        ("talks --like path.csv -o path.csv --force", 2, "is an input"),
         ("talks --start 3 --end 2", 2, "after the start"),
         ("talks --sign book --like a.mp4", 2, "not both"),
         ("talks --plot a.png", 2, "one recording"),
@@ -178,7 +230,7 @@ def test_an_untimed_path_fails_alone(run, talks, tmp_path, monkeypatch):
     monkeypatch.setattr(BoutSpotter, "spot", lambda *_: [])
     save_hand_path(path_only(passage([0])[0], timed=False), talks / "drawn.csv")
     assert "frame numbers" in run("talks -o out --format vtt", status=1).stderr
-    assert sorted(file.name for file in (tmp_path / "out").rglob("*.*")) == ["one.vtt", "two.vtt"]
+    assert sorted(file.name for file in (tmp_path / "out").rglob("*.vtt")) == ["one.vtt", "two.vtt"]
 
 
 def test_a_video_is_tracked_once_and_agrees_with_its_pose_file(run, tmp_path, monkeypatch):
@@ -234,7 +286,7 @@ def test_the_papers_real_spotter_with_its_plot(run, tmp_path):
 
 def test_spotted_signs_can_be_added_back(run, tmp_path):
     run("talks/one.pose -o one.eaf")
-    report = signdex.add("one.eaf", "corpus", jobs=1)
+    report = signdex.add("one.eaf", "corpus", tiers=["signdex gloss"], jobs=1)
     filed = [one.filing for one in signdex.Dictionary.open("corpus").examples_of()]
     assert [(one.gloss, one.public) for one in filed] == [("book", False), ("water", False)]
     assert any("written by signdex" in event.text for event in report.events)

@@ -42,7 +42,7 @@ def test_bad_files_are_reported_and_the_rest_are_done(tmp_path):
         "page.mp4", "still.csv", "good.v2.csv", "good.v2.csv", "-o", "out", "--jobs", "2"
     )
     assert result.exit_code == 1
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good.v2.pose"]
+    assert [path.name for path in (tmp_path / "out").glob("*.pose")] == ["good.v2.pose"]
     page, still = sorted(result.stderr.splitlines())
     assert page.startswith("Error: page.mp4: ")
     assert still.startswith("Error: still.csv: no hand")
@@ -62,6 +62,30 @@ def test_nothing_may_be_overwritten_by_mistake(tmp_path, arguments, cause):
     assert result.exit_code == 2
     assert cause in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_an_existing_file_is_replaced_only_by_force(tmp_path):
+    save_hand_path(TRACK, tmp_path / "a.csv")
+    (tmp_path / "out").mkdir()
+    for output, file in (("b.pose", tmp_path / "b.pose"), ("out", tmp_path / "out/a.pose")):
+        file.write_text("mine")
+        result = track("a.csv", "-o", output)
+        assert (result.exit_code, result.stdout, file.read_text()) == (1, "", "mine")
+        assert "--force" in result.stderr
+        assert track("a.csv", "-o", output, "--force").exit_code == 0
+        assert len(load_track(file))
+
+
+def test_a_folder_is_resumed_by_the_same_job_alone(tmp_path):
+    for name in ("a.csv", "b.csv"):
+        save_hand_path(TRACK, tmp_path / name)
+    track("a.csv", "-o", "out")
+    result = track("a.csv", "b.csv", "-o", "out", "--jobs", "1")
+    assert (result.exit_code, result.stdout.split()) == (0, ["out/a.pose", "out/b.pose"])
+    assert "Kept 1 file" in result.stderr
+    assert "other options" in track("a.csv", "-o", "out", "--every-frame").stderr
+    save_hand_path(sign_track(1), tmp_path / "a.csv")
+    assert "another recording" in track("a.csv", "-o", "out").stderr
 
 
 def test_a_real_video(data):

@@ -11,6 +11,7 @@ from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
 from signdex.figure import sheet
 from signdex.figure.showing import show, write_picture
+from signdex.formats.pose import write_pose
 from signdex.track import Span
 from tests.synthetic import sign_segment
 
@@ -70,6 +71,17 @@ def test_a_file_that_was_not_named_is_never_replaced(dictionary):
     Path("book.gif").write_text("mine")
     assert show("book", dictionary) == Path("book-2.gif")
     assert Path("book.gif").read_text() == "mine"
+
+
+@pytest.mark.parametrize("line", ["show book -o a.png", "search a.pose --picture a.png"])
+def test_a_named_file_is_replaced_only_by_force(line):
+    write_pose(sign_segment(0).track, Path("a.pose"))
+    Path("a.png").write_text("mine")
+    result = CliRunner().invoke(main, line.split())
+    assert (result.exit_code, result.stdout, Path("a.png").read_text()) == (1, "", "mine")
+    assert "--force" in result.stderr
+    assert CliRunner().invoke(main, [*line.split(), "--force"]).exit_code == 0
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from signdex.errors import InputError
 from signdex.formats.eaf.corpus import read_corpus
+from signdex.formats.transcripts import write_transcripts
 from tests.elan_files import save_eaf
 
 BOOK, RAIN = (100, 500, "BOOK"), (700, 900, "RAIN")
@@ -99,6 +100,52 @@ def test_what_cannot_be_an_example_is_told(read):
     assert good.gloss == "null"
     assert '"wrods"' in warnings[0]
     assert "left out 1 annotation" in warnings[1]
+
+
+def spotted(path, *glosses, confirmed=(), into=None):
+    (path.parent / "talk.mp4").touch()
+    found = [
+        {"start": at, "end": at + 1, "gloss": gloss, "candidates": [{"gloss": "x", "score": 1}],
+         "confirmed": gloss in confirmed}
+        for at, gloss in enumerate(glosses)
+    ]  # fmt: skip
+    gaps = [{"start": 8, "end": 9}]
+    transcript = {"query": str(path.parent / "talk.mp4"), "signs": found, "untracked": gaps}
+    write_transcripts([transcript], path, into=into)
+    return path
+
+
+@pytest.mark.parametrize("chosen", [[], ["*"], ["*gloss*"], ["Gloss S1"]])
+def test_signdexs_own_guesses_are_no_rows(tmp_path, chosen):
+    warnings = []
+    assert read_corpus(spotted(tmp_path / "a.eaf", "bus"), chosen, warn=warnings.append) == []
+    assert "--tier 'signdex gloss'" in warnings[0]
+    assert read_corpus(spotted(tmp_path / "empty.eaf"), chosen) == []
+
+
+@pytest.mark.parametrize("chosen", ["signdex gloss", "Signdex gloss*=talk.mp4@left"])
+def test_guesses_are_rows_when_their_tier_is_named(tmp_path, chosen):
+    assert signs(read_corpus(spotted(tmp_path / "a.eaf", "bus"), [chosen])) == [("bus", 0, 1)]
+
+
+@pytest.mark.parametrize("chosen", [[], ["*gloss*"]])
+def test_confirmed_glosses_are_rows(tmp_path, chosen):
+    warnings, path = [], spotted(tmp_path / "a.eaf", "bus", "car", "van", confirmed=["car"])
+    assert signs(read_corpus(path, chosen, warn=warnings.append)) == [("car", 1, 2)]
+    assert not warnings
+
+
+@pytest.mark.parametrize(("name", "chosen"), [("gloss", []), ("words", []), ("gloss", ["*"])])
+def test_a_copy_gives_the_users_glosses_alone(tmp_path, name, chosen):
+    mine = save_eaf(tmp_path / "mine.eaf", {name: [BOOK]})
+    copy = spotted(tmp_path / "a.eaf", "bus", into=mine)
+    assert signs(read_corpus(copy, chosen)) == [("BOOK", 0.1, 0.5)]
+
+
+def test_a_copy_without_glosses_of_the_users_does_not_fall_back_on_guesses(tmp_path):
+    mine = save_eaf(tmp_path / "mine.eaf", {"Translation": [BOOK]})
+    with pytest.raises(InputError, match="no tier is plainly"):
+        read_corpus(spotted(tmp_path / "a.eaf", "bus", into=mine))
 
 
 def test_a_missing_video_is_named_and_its_pose_file_will_do(tmp_path):

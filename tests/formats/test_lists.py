@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from signdex.errors import InputError
 from signdex.formats.lists import is_list, read_list
+from signdex.formats.paths import read_hand_path
 
 CLEAN = "file,gloss,start,end\nv/a.mp4,null,1.5,62.25\nv/b.mp4,007,,\n"
 EXPECTED = [("v/a.mp4", "null", 1.5, 62.25), ("v/b.mp4", "007", None, None)]
@@ -56,6 +57,17 @@ def save_workbook(path, *sheets):
 )
 def test_lists_as_people_save_them(read, tmp_path, text):
     assert essentials(read(text), tmp_path) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_excels_unicode_text(read, tmp_path, encoding):
+    text = "\ufeff" + CLEAN.replace(",", "\t").replace("\n", "\r\n") + "c.mp4\t手é\r\n"
+    entries = read(text.encode(encoding))
+    assert essentials(entries, tmp_path) == [*EXPECTED, ("c.mp4", "手é", None, None)]
+    path = tmp_path / "path.txt"
+    path.write_bytes("\ufefftime\tright_x\tright_y\r\n0\t1\t2\r\n1\t3\t4\r\n".encode(encoding))
+    assert not is_list(path)
+    assert read_hand_path(path).times.tolist() == [0, 1]
 
 
 def test_every_column(read):
@@ -110,7 +122,8 @@ def test_a_bad_row_is_named_and_spoils_no_other(read, tmp_path, row, cause):
         ("file,gloss\na.mp4,caf\xe9\n".encode("cp1252"), "line 2 is not UTF-8.*CSV UTF-8"),
         (CLEAN.encode("utf-16-le"), "CSV UTF-8"),
         (CLEAN.encode("utf-16-be"), "CSV UTF-8"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.encode("utf-16")[:-3], "line 3 is not.*damaged"),
+        (CLEAN.encode("utf-32"), "CSV UTF-8"),
     ],
 )
 def test_a_bad_list_is_refused(read, content, cause):

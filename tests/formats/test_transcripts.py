@@ -3,6 +3,7 @@ import html
 import io
 import json
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -95,9 +96,69 @@ def test_files_in_another_folder_lead_back_to_the_video(tmp_path, name):
     (video := tmp_path / name).touch()
     spotted = [transcript(sign(0.4, 0.9, "book"), query=str(video.with_suffix(".pose")))]
     write_transcripts(spotted, tmp_path / "out" / "a.eaf")
-    assert read_corpus(tmp_path / "out" / "a.eaf")[0].file.samefile(video)
+    assert read_corpus(tmp_path / "out" / "a.eaf", ["signdex gloss"])[0].file.samefile(video)
     write_transcripts([spotted[0] | {"query": str(video)}], tmp_path / "a.csv")
     assert read_list(tmp_path / "a.csv")[0].file.samefile(video)
+
+
+@pytest.mark.parametrize("name", ["talk [a1B2c3].mp4", "50% #1?.mp4", "a%20b é.mp4"])
+def test_links_are_literal_as_elan_needs(tmp_path, name):
+    for file in (name, unquote(name)):
+        (tmp_path / file).touch()
+    write_transcripts([TALK | {"query": str(tmp_path / name)}], path := tmp_path / "a.eaf")
+    link = ElementTree.parse(path).find("HEADER/MEDIA_DESCRIPTOR").attrib
+    assert link["RELATIVE_MEDIA_URL"] == f"./{name}"
+    assert link["MEDIA_URL"] == f"file://{tmp_path.resolve()}/{name}"
+    assert read_corpus(path, ["signdex gloss"])[0].file.name == name
+
+
+@pytest.mark.parametrize("folder", ["work", "media"])
+def test_an_escaped_link_leads_to_its_video(tmp_path, folder):
+    for one in ("work", "media"):
+        (tmp_path / one).mkdir()
+    (video := tmp_path / folder / "talk [1].mp4").touch()
+    path = save_eaf(tmp_path / "work/a.eaf", {"gloss": [(1, 2, "a")]}, ["talk%20%5B1%5D.mp4"])
+    assert read_corpus(path)[0].file.samefile(video)
+
+
+def test_a_copy_spells_an_escaped_link_for_elan(tmp_path):
+    (tmp_path / "talk [1].mp4").touch()
+    existing = save_eaf(tmp_path / "a.eaf", {}, ["talk %5B1%5D.mp4"])
+    assert b'"../talk [1].mp4"' in render([TALK], "eaf", tmp_path / "out [2]", existing)
+
+
+@given(st.lists(st.integers(0, 12_000), min_size=1, max_size=20))
+def test_a_copy_keeps_time_slots_in_an_order_that_elan_can_sort(tmp_path_factory, starts):
+    words = [
+        times
+        for at in range(100, 10_000, 2000)
+        for times in ((at, None, "a"), (None, None, "b"), (None, at + 1800, "c"))
+    ]
+    existing = save_eaf(tmp_path_factory.mktemp("eaf") / "a.eaf", {"words": words})
+    spotted = transcript(*(sign(start / 1000, start / 1000 + 0.4, "x") for start in starts))
+    before = [slot.attrib for slot in ElementTree.parse(existing).iter("TIME_SLOT")]
+    copy = ElementTree.fromstring(render([spotted], "eaf", into=existing))
+    after = [slot.attrib for slot in copy.iter("TIME_SLOT")]
+    times = [int(slot["TIME_VALUE"]) for slot in after if "TIME_VALUE" in slot]
+    assert times == sorted(times)
+    assert [slot for slot in after if slot in before] == before
+    assert len(after) == len(before) + 2 * len(starts) + 2
+
+
+def test_a_copy_keeps_every_character(tmp_path):
+    existing = save_eaf(tmp_path / "a.eaf", {("mine", "HERE"): [(1, 2, "HERE")]})
+    odd = b"a&#13;b&#13;&#10;c&#9;d&#133;&#8232;&amp;#13; "
+    existing.write_bytes(existing.read_bytes().replace(b"HERE", odd))
+    tier = ElementTree.fromstring(render([TALK], "eaf", into=existing)).find("TIER")
+    expected = "a\rb\r\nc\td\x85\u2028&#13; "
+    assert tier.get("PARTICIPANT") == tier.findtext(".//ANNOTATION_VALUE") == expected
+
+
+def test_only_a_confirmed_row_of_a_table_is_a_label(tmp_path):
+    spotted = transcript(sign(0, 1, "guess"), sign(1, 2, "sure", confirmed=True))
+    write_transcripts([spotted], tmp_path / "a.csv")
+    guess, sure, _ = read_list(tmp_path / "a.csv")
+    assert ("own guess" in guess.problem, sure.gloss) == (True, "sure")
 
 
 def test_a_download_tells_no_path():
@@ -126,7 +187,8 @@ def test_elan_files_are_valid(data, tmp_path):
     schema = etree.XMLSchema(file=data / "formats" / "EAFv3.0.xsd")
     pair = transcript(sign(0, 1, "\x00", person="left"), people=["left", "right"])
     empty = {"query": None, "signs": [], "untracked": []}
-    for one in (TALK, pair, empty, transcript(query="a [1] 5%é\x01#.pose")):
+    checked = transcript(sign(0, 1, "a", confirmed=True), sign(1, 2, "b"))
+    for one in (TALK, checked, pair, empty, transcript(query="a é\x01.pose")):
         for into in (None, data / "formats" / "example.eaf"):
             for folder in (None, Path("out")):
                 schema.assertValid(etree.fromstring(render([one], "eaf", folder, into)))

@@ -18,7 +18,9 @@ class FileResult:
     output: Path | None = None
     """Its own file, where the output is a folder."""
     kept: bool = False
-    """That file was there already, and was left as it was."""
+    """This same job had made that file already, and it was left as it was."""
+    remarks: tuple[str, ...] = ()
+    """About that file, such as that it has been edited."""
 
     @property
     def signs(self) -> list[TimedSign]:

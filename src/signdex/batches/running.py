@@ -1,7 +1,7 @@
 """`signdex.spot_files`."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from os import PathLike
@@ -18,6 +18,7 @@ from signdex.errors import InputError, SigndexError
 from signdex.formats.transcripts import write_transcripts
 from signdex.jobs import Outcome, run_jobs
 from signdex.messages import explain
+from signdex.overwriting import OutputFolder, check_not_inputs
 
 
 class Batch:
@@ -34,6 +35,10 @@ class Batch:
         self._recordings = find_recordings(given)
         self.queries = [one.query for one in self._recordings]
         self._targets = self.output.targets(self._recordings)
+        if isinstance(like := self.settings.like, str | PathLike):
+            check_not_inputs(
+                filter(None, (self.output.file, *self._targets.values())), [Path(like)]
+            )
         if self.output.plot:
             from signdex.spotting.epenthesis.plot import check_plot_name
 
@@ -51,14 +56,24 @@ class Batch:
     ) -> Generator[FileResult, None, None]:
         """Yield a result for each of `queries`, in order. A file for them all is written last.
 
-        A recording whose file is in the output folder already is spotted only without `skip_kept`.
+        A file in the output folder that this same job made is kept, and its recording is spotted
+        only without `skip_kept`. Any other file that is in the way is that recording's error.
         """
         output = self.output
         output.check_ready(self._recordings)
-        work = replace(Work.prepare(dictionary, self.settings), plot=output.plot)
-        kept = {q for q, target in self._targets.items() if target.exists() and not output.force}
+        work = replace(
+            Work.prepare(dictionary, self.settings), plot=output.plot, force=output.force
+        )
+        sources = {target: Path(query) for query, target in self._targets.items()}
+        folder = (
+            OutputFolder(output.folder, sources, work.fingerprint(), force=output.force)
+            if output.folder
+            else None
+        )
+        there = dict(self._already_there(folder)) if folder else {}
+        spot_kept = output.plot or not skip_kept
+        done = {query: one for query, one in there.items() if one.error or not spot_kept}
         to_come = Counter(self.queries)
-        done = {q: FileResult(q, output=self._targets[q], kept=True) for q in kept if skip_kept}
         waiting = [Passage(query) for query in to_come if query not in done]
         spotted = []
         if cluster is None:
@@ -70,7 +85,7 @@ class Batch:
                 # Each is saved as it is finished, so that stopping loses only those in hand.
                 while query not in done:
                     outcome = next(outcomes)
-                    done[outcome.input.query] = self._saved(outcome, outcome.input.query in kept)
+                    done[outcome.input.query] = self._saved(outcome, folder, there)
                 to_come[query] -= 1
                 result = done[query] if to_come[query] else done.pop(query)
                 if output.file and not result.error and not to_come[query]:
@@ -79,17 +94,38 @@ class Batch:
         if output.file and spotted:
             write_transcripts(spotted, output.file, into=output.into, force=output.force)
 
-    def _saved(self, outcome: Outcome[Passage, FileResult], kept: bool) -> FileResult:
+    def _already_there(self, folder: OutputFolder) -> Iterator[tuple[str, FileResult]]:
+        for query, target in self._targets.items():
+            try:
+                if folder.keeps(target):
+                    remarks = folder.remarks_on_kept(target)
+                    yield query, FileResult(query, output=target, kept=True, remarks=remarks)
+            except InputError as error:
+                yield query, FileResult(query, error=explain(error, query))
+
+    def _saved(
+        self,
+        outcome: Outcome[Passage, FileResult],
+        folder: OutputFolder | None,
+        there: dict[str, FileResult],
+    ) -> FileResult:
         query, result = outcome.input.query, outcome.value
         if result is None:
             return FileResult(query, error=explain(str(outcome.error), query))
-        target = self._targets.get(query)
+        if folder is None:
+            return result
+        if query in there:
+            return replace(there[query], people=result.people)
+        target = self._targets[query]
         try:
-            if target and not kept:
+            # One recording may be named in two ways, and its file is then written once.
+            if folder.keeps(target):
+                return replace(result, output=target, kept=True)
+            with folder.writing(target) as remarks:
                 write_transcripts([result.transcript()], target, force=self.output.force)
         except InputError as error:
             return FileResult(query, error=explain(error, query))
-        return replace(result, output=target, kept=kept)
+        return replace(result, output=target, remarks=remarks)
 
 
 def spot_files(

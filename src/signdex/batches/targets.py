@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from signdex.errors import SigndexError
+from signdex.files import check_new
 from signdex.formats.eaf.document import read_document
 from signdex.formats.eaf.media import origin_of
 from signdex.formats.paths import is_hand_path
 from signdex.formats.reading import files_under
-from signdex.formats.transcripts.writing import FORMATS, check_format, check_new, format_of
+from signdex.formats.transcripts.writing import FORMATS, check_format, format_of
 from signdex.overwriting import check_distinct, check_not_inputs
 from signdex.recordings import RECORDING_SUFFIXES
 
@@ -85,8 +86,8 @@ class Output:
     def check_ready(self, recordings: Sequence[Named]) -> None:
         """Find out now what would otherwise stop the results from being written, hours later."""
         files = [file for file in (self.file, self.plot) if file]
-        for file in files if not self.force else ():
-            check_new(file)
+        for file in files:
+            check_new(file, self.force)
         for place in filter(None, (self.folder, *(file.parent for file in files))):
             existing = next(filter(os.path.exists, (place, *place.absolute().parents)))
             if not existing.is_dir() or not os.access(existing, os.W_OK):

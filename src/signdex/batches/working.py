@@ -1,5 +1,6 @@
 """Spotting one recording of a batch, in whichever process."""
 
+import hashlib
 import secrets
 from dataclasses import dataclass, field, replace
 from os import fspath
@@ -12,7 +13,9 @@ from signdex.batches.settings import SpotSettings
 from signdex.batches.signers import read_signers
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import InputError
+from signdex.files import check_new
 from signdex.matching.segment import Segment
+from signdex.methods import encoder_revision
 from signdex.progress import progress_bar
 from signdex.querying import read_query
 from signdex.spotting.results import SpotResult
@@ -41,6 +44,8 @@ class Work:
     clip: tuple[Segment, str] | None = None
     wanted: frozenset[int] = frozenset()
     plot: Path | None = None
+    force: bool = False
+    """Whether the plot may replace a file."""
     key: str = field(default_factory=secrets.token_hex)
 
     @classmethod
@@ -56,6 +61,16 @@ class Work:
             work = replace(work, clip=(segment, gloss), wanted=frozenset([CLIP_ID]))
         work.transcriber().prepare()
         return work
+
+    def fingerprint(self) -> tuple[object, ...]:
+        """All that decides a result, other than the recording."""
+        opened, clip = self.dictionary, None
+        if self.clip:
+            segment, gloss = self.clip
+            points = b"".join(values.tobytes() for values in segment.track.per_frame().values())
+            clip = hashlib.sha256(points).hexdigest(), gloss
+        state = opened.about(), opened.revision(), encoder_revision(opened.folder)
+        return *state, clip, replace(self.settings, like=None, cache=True)
 
     def transcriber(self) -> Transcriber:
         if (held := _transcribers.get(self.key)) is None:
@@ -94,5 +109,6 @@ class Work:
         if self.plot:
             from signdex.spotting.epenthesis.plot import write_height_plot
 
+            check_new(self.plot, self.force)
             write_height_plot(track.during(settings.part), self.plot, result.signs, path.name)
         return result

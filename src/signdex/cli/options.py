@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -53,6 +54,7 @@ examples = click.option(
     help="One example, by its number in `signdex list --examples`.",
 )  # fmt: skip
 signer = click.option("--signer", metavar="NAME", help="Every example of this signer.")
+force = click.option("--force", is_flag=True, help="Replace files that exist.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one line a result.")
 
 
@@ -80,6 +82,17 @@ def seconds(flag: str, help_text: str) -> Callable[[Any], Any]:
             return None if text is None else parse_seconds(text, "," if "," in text else ".")
 
     return click.option(flag, metavar="S", callback=parse, help=help_text)
+
+
+def refuse_repeats(command: click.Command, context: click.Context, arguments: list[str]) -> None:
+    """Click keeps only the last of a repeated option, so `-d one -d two` would ignore one."""
+    lenient = click.Context(command, context, command.name, resilient_parsing=True)
+    *_, given = command.make_parser(lenient).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+        if times > 1 and single and option.name != "jobs":  # That one changes no result.
+            names = " / ".join(option.opts)
+            raise click.UsageError(f"{names} takes one value, but was given {times} times. Give it once.", lenient)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from signdex.dictionary import Dictionary, DictionaryLike, Sign
 from signdex.dictionary.records import tidy
 from signdex.errors import SigndexError
 from signdex.figure.sheet import Panel, write_sheet
+from signdex.files import check_new
 from signdex.matching.segment import Segment
 
 MOST_PANELS = 12
@@ -18,11 +19,16 @@ _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 def show(
-    gloss: str, dictionary: DictionaryLike = None, output: str | PathLike[str] | None = None
+    gloss: str,
+    dictionary: DictionaryLike = None,
+    output: str | PathLike[str] | None = None,
+    *,
+    force: bool = False,
 ) -> Path:
     """Write the signs filed under `gloss` side by side, and return the file's path.
 
     `output` is a .gif or a .png. Without it, a new GIF in the current folder is named by the gloss.
+    An existing file is replaced only with `force`.
     """
     dictionary = Dictionary.open(dictionary)
     signs = dictionary.called(gloss)
@@ -32,13 +38,17 @@ def show(
         remedy = f"Watch it at {links[0]}" if links else "Add a recording of it."
         raise SigndexError(f"the dictionary holds no animation of {tidy(gloss)!r}. {remedy}")
     path = _unused_name(gloss) if output is None else Path(output)
+    check_new(path, force)
     write_sheet(panels[:MOST_PANELS], path)
     return path
 
 
-def write_picture(dictionary: DictionaryLike, signs: Sequence[Sign], path: Path) -> None:
+def write_picture(
+    dictionary: DictionaryLike, signs: Sequence[Sign], path: Path, *, force: bool = False
+) -> None:
     """Write the first of some ranked signs, such as a search's matches, as a .gif or a .png."""
     dictionary = Dictionary.open(dictionary)
+    check_new(path, force)
     ranked = enumerate(signs[:MOST_PANELS], start=1)
     write_sheet([_panel(dictionary, sign, f"{rank}. {sign.label}") for rank, sign in ranked], path)
 

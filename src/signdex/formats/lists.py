@@ -9,9 +9,9 @@ from typing import Literal
 
 from signdex.errors import InputError
 from signdex.formats.paths import is_hand_path
-from signdex.formats.reading import find_spelling
+from signdex.formats.reading import TABLE_SUFFIXES, find_spelling
 from signdex.formats.spelling import respelled
-from signdex.formats.table import TABLE_SUFFIXES, Layout, Row, Table, read_table
+from signdex.formats.table import Layout, Row, Table, read_table
 
 LAYOUT = Layout(
     text=("file", "gloss", "glosses", "id", "variant", "also", "signer"),
@@ -20,6 +20,8 @@ LAYOUT = Layout(
     aliases={"file name": "file", "start time": "start", "end time": "end"},
     advice='A list needs the columns "file" and "gloss".',
 )
+GUESSED = "recognised"
+"""The `status` of a gloss that signdex wrote beside its `candidates`, and nobody confirmed."""
 _CONVERTED = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|N/A)|\d{4}-\d\d-\d\d 00:00:00")
 
 
@@ -87,6 +89,10 @@ def make_entry(table: Table, row: Row, file: Path) -> Entry:
     glosses = (gloss,) if gloss else _words(cells.get("glosses", ""))
     if not glosses:
         raise InputError("it has no gloss. Fill that in, or remove the row.")
+    if cells.get("status") == GUESSED and "candidates" in cells:
+        raise InputError(
+            'its gloss is signdex\'s own guess. Check it, and change its status to "confirmed".'
+        )
     if _CONVERTED.fullmatch(glosses[0]):
         raise InputError(
             f'a spreadsheet has turned its gloss into "{glosses[0]}". '

@@ -11,6 +11,9 @@ from typing import BinaryIO, Literal
 from signdex.errors import InputError
 
 MEGABYTE = 1_000_000
+POSE_SIZE_LIMIT = 2000 * MEGABYTE
+TABLE_SIZE_LIMIT = 100 * MEGABYTE
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm"})
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
@@ -36,19 +39,33 @@ def open_within(path: Path, limit: int) -> Iterator[BinaryIO]:
 
 
 def too_large(path: Path, limit: int) -> InputError:
-    return InputError(
-        f"{path}: it holds more than the limit of {limit // MEGABYTE:,} MB. Split it into parts."
-    )
+    megabytes = limit // MEGABYTE
+    size = f"{megabytes:,} MB" if megabytes < 10_000 else f"{megabytes // 1000} GB"
+    return InputError(f"{path}: it holds more than the limit of {size}. Split it into parts.")
 
 
 def content_digest(path: Path) -> str:
+    """Refuses a file that is too large to be read, which could take minutes to hash."""
     try:
         if not path.is_file():
             raise InputError(f"{path}: there is no such file. Check its name.")
+        if path.stat().st_size > (limit := _size_limit(path)):
+            raise too_large(path, limit)
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
     except OSError as error:
         raise _unreadable(path, error) from error
+
+
+def _size_limit(path: Path) -> int:
+    suffix = path.suffix.lower()
+    if suffix == ".pose":
+        return POSE_SIZE_LIMIT
+    if suffix in TABLE_SUFFIXES:
+        return TABLE_SIZE_LIMIT
+    from signdex.video.decoding import MAX_GIGABYTES
+
+    return MAX_GIGABYTES * 1000 * MEGABYTE
 
 
 def _unreadable(path: Path, error: OSError) -> InputError:

@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import webencodings
+
 from signdex.errors import InputError
 from signdex.formats import numbers
-from signdex.formats.reading import MEGABYTE, read_bytes
+from signdex.formats.reading import TABLE_SIZE_LIMIT, TABLE_SUFFIXES, read_bytes
 
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm"})
-SIZE_LIMIT = 100 * MEGABYTE
 HEADER_WITHIN = 50
 """The header is among this many rows from the top."""
 
 _LAST_LINE = "\ud800"  # No decoded text holds this.
 _NOT_UTF8 = (
-    "is not UTF-8 text, so the file has another encoding, such as Windows-1252 or UTF-16. "
-    'Save it as "CSV UTF-8" or as .xlsx.'
+    "is not UTF-8 text, nor UTF-16 with a byte-order mark. The file is damaged, or has another "
+    'encoding, such as Windows-1252. Save it as "CSV UTF-8" or as .xlsx.'
 )
 _UNIT = re.compile(r"\s*[(\[]\s*(.*?)\s*[)\]]$")
 _OUR_UNITS = {"s", "sec", "secs", "second", "seconds", "px", "pixels"}
@@ -141,12 +141,12 @@ def _checked_columns(path: Path, layout: Layout, header: list[str]) -> list[str]
 
 def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, list[str]]], str]:
     """The header, the numbered rows below it, and the usual decimal mark in such a file."""
-    content = read_bytes(path, SIZE_LIMIT)
+    content = read_bytes(path, TABLE_SIZE_LIMIT)
     readings: Mapping[str, Iterable[list[str]]]
     if is_workbook := path.suffix.lower() in (".xlsx", ".xlsm"):
         from signdex.formats.workbook import read_sheets
 
-        readings = read_sheets(path, content, SIZE_LIMIT)
+        readings = read_sheets(path, content, TABLE_SIZE_LIMIT)
     else:
         text = _decoded(path, content)
         readings = {delimiter: _split(path, text, delimiter) for delimiter in ",;\t|"}
@@ -169,9 +169,9 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
 
 def _decoded(path: Path, content: bytes) -> str:
     try:
-        return content.decode("utf-8-sig")
+        return webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
-        line = len(error.object[: error.end].splitlines())
+        line = len(error.object[: error.end].decode(error.encoding, "replace").splitlines())
         raise InputError(f"{path}: line {line} {_NOT_UTF8}") from error
 
 

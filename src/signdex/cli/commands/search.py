@@ -36,14 +36,19 @@ MOST_WORDS = 5
     "--picture", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE",
     help="Also draw the best matches, as a .gif or a .png.",
 )  # fmt: skip
+@options.force
 @options.jobs
 @options.as_json
-def command(queries: tuple[str, ...], picture: Path | None, as_json: bool, **given: Any) -> None:
+def command(
+    queries: tuple[str, ...], picture: Path | None, force: bool, as_json: bool, **given: Any
+) -> None:
     """Look up the sign in each QUERY: a video, a .pose file or a hand-path CSV.
 
     The sign's start, end and hands are found for you, unless you give them.
     """
+    from signdex.files import check_new
     from signdex.jobs import run_jobs
+    from signdex.overwriting import check_not_inputs
     from signdex.querying import check_marks, read_query
     from signdex.recordings import is_video
     from signdex.searching import Searcher
@@ -57,6 +62,7 @@ def command(queries: tuple[str, ...], picture: Path | None, as_json: bool, **giv
             from signdex.figure.showing import write_picture
 
             check_picture_name(picture)
+            check_not_inputs([picture], queries)
             if len(queries) > 1:
                 raise SigndexError("--picture draws the matches of one query. Give only one.")
     read = partial(
@@ -66,6 +72,8 @@ def command(queries: tuple[str, ...], picture: Path | None, as_json: bool, **giv
     # Files of points are read faster than a worker starts.
     jobs = given["jobs"] if sum(map(is_video, queries)) > 1 else 1
     with output.Failures(queries, as_json=as_json) as failures:
+        if picture:
+            check_new(picture, force)
         searcher = Searcher(given["dictionary"], given["method"])
         searcher.prepare()
         for outcome in run_jobs(read, queries, jobs, label="Searching", ordered=True):
@@ -81,7 +89,8 @@ def command(queries: tuple[str, ...], picture: Path | None, as_json: bool, **giv
                 _say_result(result, first=outcome.index == failures.count)
             failures.succeeded()
             if picture:
-                write_picture(searcher.dictionary, [m.sign for m in result.matches], picture)
+                best = [match.sign for match in result.matches]
+                write_picture(searcher.dictionary, best, picture, force=force)
 
 
 def _say_result(result: SearchResult, *, first: bool) -> None:

@@ -30,7 +30,7 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     help="Of the files in a folder.  [default: eaf]",
 )  # fmt: skip
 @click.option("--into", type=FILE, metavar="EAF", help="Write a copy of this with new tiers.")
-@click.option("--force", is_flag=True, help="Replace files that exist.")
+@options.force
 @options.seconds("--start", "Spot from this second on.")
 @options.seconds("--end", "Spot up to this second.")
 @click.option(
@@ -88,6 +88,8 @@ def command(
             signs, kept = signs + len(result.signs), kept + result.kept
             for warning in result.warnings:
                 output.warn(warning, result.query)
+            for remark in result.remarks:
+                output.warn(remark)
             if as_json:
                 output.say_json(result.as_json())
             elif to_write.path is None:
@@ -96,7 +98,7 @@ def command(
                 output.say(f"{result.output}: {count(len(result.signs), 'sign')}")
         spotted = len(batch.queries) - failures.count
         if kept:
-            output.note(f"Kept {count(kept, 'file')} already there. --force replaces them.")
+            output.note(f"Kept {count(kept, 'file')} that this job had made already.")
         if to_write.file and spotted and not as_json:
             output.say(f"{to_write.file}: {count(signs, 'sign')}")
         elif settings.finds_one_sign and not to_write.path:

@@ -38,6 +38,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "-o", "--output", "target", type=click.Path(dir_okay=False, path_type=Path),
     help="With --wlasl: the encoder's file.",
 )  # fmt: skip
+@options.force
 @click.option(
     "--passes",
     type=click.IntRange(min=1),
@@ -53,6 +54,7 @@ def command(
     poses: Path | None,
     asl_lex: Path | None,
     target: Path | None,
+    force: bool,
     passes: int | None,
     seed: int,
 ) -> None:
@@ -67,12 +69,14 @@ def command(
     if not target.parent.is_dir():
         raise click.UsageError(f"The folder {target.parent} does not exist.")
 
+    from signdex.files import check_new
     from signdex.matching.learned.encoder import save_encoder
     from signdex.training.fitting import fit_encoder
     from signdex.training.recipe import Recipe
     from signdex.training.targets import read_asl_lex
     from signdex.training.wlasl_examples import wlasl_examples
 
+    check_new(target, force)
     recipe = Recipe(seed=seed)
     encoder = fit_encoder(
         wlasl_examples(wlasl, poses, train_rows_only=rows == "train"),

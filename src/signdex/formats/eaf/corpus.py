@@ -25,6 +25,7 @@ def read_corpus(
     """A row for each sign, with times in its video. Check each `problem`.
 
     Each of `tiers` is TIER[=VIDEO][@left|right]. `person` is the user's choice for all of them.
+    A file that holds nothing but signdex's own guesses has no rows, unless `tiers` names them.
     """
     document = read_document(path)
     try:
@@ -43,10 +44,10 @@ def read_corpus(
             if untimed := sum(one.times is None for one in tier.annotations):
                 left_out = count(untimed, "annotation")
                 warn(f'{path}: left out {left_out} of "{tier.name}", for want of a start and end.')
-            if tier.automatic:
+            if tier.annotations != tier.vouched_for:
                 warn(f'{path}: "{tier.name}" was written by signdex. Add only what you checked.')
         entries += _entries(path, signing)
-    if not entries:
+    if signings and not entries:
         raise InputError(f"{path}: those tiers have no timed gloss. Choose others with --tier.")
     return entries
 

@@ -18,6 +18,8 @@ ELEMENT_LIMIT = 1_500_000
 DEPTH_LIMIT = 20
 AUTOMATIC = "signdex (automatic)"
 """The annotator of the tiers that signdex writes."""
+CONFIRMED = "confirmed"
+"""The role of the tier that marks those of signdex's glosses that a person has checked."""
 UNRECOGNISED = "?"
 """Stands in for the gloss of a sign that has none."""
 
@@ -54,6 +56,8 @@ class Tier:
     automatic: bool
     annotations: list[Annotation]
     """Those that have text."""
+    vouched_for: list[Annotation]
+    """Those that a person wrote, or confirmed."""
 
 
 def is_eaf(path: Path) -> bool:
@@ -88,6 +92,12 @@ def read_document(path: Path) -> Document:
 
 def read_tiers(document: Document) -> list[Tier]:
     times = _times(document)
+    marks = f"TIER[@LINGUISTIC_TYPE_REF='signdex {CONFIRMED}']/ANNOTATION/*"
+    confirmed = {
+        mark.get("ANNOTATION_REF")
+        for mark in document.root.iterfind(marks)
+        if mark.findtext("ANNOTATION_VALUE", "").strip().casefold() == "yes"
+    }
     tiers = []
     for tier in document.root.iterfind("TIER"):
         annotations = []
@@ -95,11 +105,13 @@ def read_tiers(document: Document) -> list[Tier]:
             if text := " ".join(element.findtext("ANNOTATION_VALUE", "").split()):
                 name = element.get("ANNOTATION_ID", "")
                 annotations.append(Annotation(name, text, times.get(element)))
+        automatic = tier.get("ANNOTATOR") == AUTOMATIC
         tiers.append(
             Tier(
                 tier.get("TIER_ID", ""), tier.get("LINGUISTIC_TYPE_REF", ""),
                 tier.get("PARTICIPANT", "").strip(), tier.get("PARENT_REF", ""),
-                tier.get("ANNOTATOR") == AUTOMATIC, annotations,
+                automatic, annotations,
+                [one for one in annotations if not automatic or one.id in confirmed],
             )
         )  # fmt: skip
     return tiers

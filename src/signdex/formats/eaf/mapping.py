@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from signdex.errors import InputError
-from signdex.formats.eaf.document import Tier
+from signdex.formats.eaf.document import Annotation, Tier
 from signdex.formats.eaf.media import Media
 from signdex.formats.reading import folded
 
@@ -35,6 +35,11 @@ class Choice(NamedTuple):
         tier, _, video = (rest if side else text).partition("=")
         return cls(tier.strip(), video.strip(), side)
 
+    def takes_guesses(self, tier: Tier) -> bool:
+        """Whether this names one of signdex's tiers. A pattern such as "*gloss*" only meets it."""
+        spelled_out = folded(self.tier) == folded(tier.name) or "signdex" in folded(self.tier)
+        return spelled_out and _fits(tier.name, self.tier)
+
 
 @dataclass
 class Signing:
@@ -53,7 +58,23 @@ def map_tiers(
     person_given: bool,
     warn: Callable[[str], object],
 ) -> list[Signing]:
-    """Raises InputError, with the choices, wherever it would have to guess."""
+    """Raises InputError, with the choices, wherever it would have to guess.
+
+    Of signdex's own tiers, only the confirmed glosses are taken, unless `typed` names the tier.
+    """
+    choices = list(map(Choice.parse, typed))
+
+    def taken(tier: Tier) -> list[Annotation]:
+        is_named = any(choice.takes_guesses(tier) for choice in choices)
+        return tier.annotations if is_named else tier.vouched_for
+
+    if any(tier.automatic for tier in tiers) and not any(map(taken, tiers)):
+        if guesses := [tier.name for tier in _gloss_tiers(tiers) if tier.annotations]:
+            warn(
+                "passed over, since its glosses are signdex's own guesses. Once you have checked "
+                f"them, add them with --tier '{guesses[0]}'."
+            )
+        return []
     tiers = [tier for tier in tiers if tier.annotations]
     if not tiers:
         raise InputError("it has no annotations. Gloss some signs in ELAN first.")
@@ -69,11 +90,12 @@ def map_tiers(
         )
 
     glossing = _gloss_tiers(tiers)
-    chosen = {} if typed else dict.fromkeys(glossing, Choice(""))
-    for choice in map(Choice.parse, typed):
+    chosen = {} if typed else dict.fromkeys(filter(taken, glossing), Choice(""))
+    for choice in choices:
         named = [tier for tier in tiers if tier.name == choice.tier]
         named = named or [tier for tier in tiers if _fits(tier.name, choice.tier)]
         named = named or [tier for tier in glossing if _fits(_signer(tier), choice.tier)]
+        named = list(filter(taken, named))
         if not named:
             warn(f'it has no annotations on a tier "{choice.tier}".')
         chosen |= dict.fromkeys(named, choice)
@@ -105,7 +127,7 @@ def map_tiers(
                 raise refusal(f'"{other.name}" and "{tier.name}" are two people in one video')
             if not typed and _without_hand(other) != _without_hand(tier):
                 raise refusal(f'"{other.name}" and "{tier.name}" could both be the glosses')
-        signing.tiers.append(tier)
+        signing.tiers.append(replace(tier, annotations=taken(tier)))
     return list(signings.values())
 
 
@@ -113,7 +135,7 @@ def _gloss_tiers(tiers: Sequence[Tier]) -> list[Tier]:
     """Those named so, or else the only tier. People's tiers come before signdex's own."""
     usable = [tier for tier in tiers if not _NOT_GLOSS.search(folded(f"{tier.name} {tier.kind}"))]
     named = [tier for tier in usable if _GLOSS.search(folded(f"{tier.name} {tier.kind}"))]
-    names = {tier.name for tier in named}
+    names = {tier.name for tier in named if not tier.automatic}
     named = [tier for tier in named if tier.parent not in names]
     top = [tier for tier in tiers if not tier.parent and not tier.automatic]
     only = [tier for tier in top if tier in usable and len(top) == 1]

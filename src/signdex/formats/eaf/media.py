@@ -15,6 +15,8 @@ from signdex.video import VIDEO_SUFFIXES
 
 POINT_SUFFIXES = (".pose", ".csv")
 _LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_URL"}
+_UNWRITABLE = re.compile("[\\\\\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+"""What XML cannot hold, and the backslash, which readers take for a folder's separator."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,14 @@ def read_media(document: Document) -> list[Media]:
             names = [name for name in map(_path_in, urls) if PurePosixPath(name).stem.strip(".")]
             if not names:
                 continue
-            name = PurePosixPath(unquote(names[0]))
+            bare = PurePosixPath(names[0]).name
+            homes = (*names, bare, f"../media/{bare}")
             # ELAN leaves a space or "%" as it is, and other programs escape them.
-            spellings = [form(one) for one in (*names, name.name) for form in (unquote, str)]
+            spellings = [form(one) for one in homes for form in (str, _unescaped)]
             # A path that starts with "//" would make Windows call on another computer.
             places = [document.path.parent / one for one in spellings if not one.startswith("//")]
+            is_literal = any(os.path.isfile(one) for one in places if one.name == bare)  # noqa: PTH113
+            name = PurePosixPath(bare if is_literal else _unescaped(bare))
             origin = document.number(link, "TIME_ORIGIN") or 0
             media = Media(name.name, tuple(dict.fromkeys(places)), origin)
             if name.suffix.lower() in POINT_SUFFIXES:
@@ -81,15 +86,20 @@ def link_recording(header: Element, recording: Path, folder: Path | None) -> Non
     guess = mimetypes.guess_type(f"a{recording.suffix}")[0] or ""
     kind = guess if guess.startswith("video/") else "video/*" if playable else "unknown"
     relative = _relative_url(recording, folder)
-    absolute = recording.resolve().as_uri() if folder else f"file://{relative[1:]}"
+    absolute = _absolute_url(recording) if folder else f"file://{relative[1:]}"
     link = SubElement(header, tag, {_LINKS[tag]: absolute, f"RELATIVE_{_LINKS[tag]}": relative})
     link.set("MIME_TYPE", kind)
     header[:] = sorted(header, key=lambda one: one.tag == "PROPERTY")
 
 
 def move_links(document: Document, folder: Path) -> None:
-    """Keep the relative links true for a copy of the document in `folder`."""
+    """Keep the links true for a copy of the document in `folder`, in a form that ELAN follows."""
     home = document.path.parent
+    for tag, attribute in _LINKS.items():
+        for link in document.root.iterfind(f"HEADER/{tag}"):
+            for key in {attribute, f"RELATIVE_{attribute}"} & link.attrib.keys():
+                if _is_escaped(link.attrib[key], home):
+                    link.set(key, _literal(_unescaped(link.attrib[key])))
     if home.resolve() == folder.resolve():
         return
     links = [(f"HEADER/{tag}", f"RELATIVE_{attribute}") for tag, attribute in _LINKS.items()]
@@ -110,12 +120,30 @@ def relative_name(file: Path, folder: Path | None) -> str:
 
 
 def _relative_url(file: Path, folder: Path | None) -> str:
-    name = relative_name(file, folder)
-    # ELAN takes this link literally, so only what a URI or XML cannot hold is escaped.
-    name = re.sub(
-        "[%#?\\[\\]\\\\\x00-\x1f\ud800-\udfff]", lambda found: quote(os.fsencode(found[0])), name
-    )
+    name = _literal(relative_name(file, folder))
     return name if name.startswith("..") or Path(name).is_absolute() else f"./{name}"
+
+
+def _absolute_url(file: Path) -> str:
+    return f"file:///{_literal(file.resolve().as_posix()).removeprefix('/')}"
+
+
+def _literal(name: str) -> str:
+    """ELAN never decodes a link, so only what no link can hold is escaped."""
+    return _UNWRITABLE.sub(lambda found: quote(os.fsencode(found[0])), name)
+
+
+def _unescaped(name: str) -> str:
+    return unquote(name, errors="surrogateescape")
+
+
+def _is_escaped(url: str, home: Path) -> bool:
+    """Whether a link leads to a file only once it is decoded."""
+    name = _path_in(url)
+    if "%" not in name or _unescaped(name).startswith("//"):
+        return False
+    as_written, decoded = (os.path.isfile(home / one) for one in (name, _unescaped(name)))  # noqa: PTH113
+    return decoded and not as_written
 
 
 def _path_in(url: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from signdex.errors import InputError
 from signdex.formats.exports.export import Export, Recordings, paired_entry, videos_folder
 from signdex.formats.lists import Entry
-from signdex.formats.reading import folded, read_bytes
-from signdex.formats.table import SIZE_LIMIT, Row, Table
+from signdex.formats.reading import TABLE_SIZE_LIMIT, folded, read_bytes
+from signdex.formats.table import Row, Table
 
 RATE = 25
 """Frames a second, whatever the video's own rate."""
@@ -18,7 +18,7 @@ _TABLE = Table([], [], mark=".")
 
 def read_wlasl(path: Path, videos: Path | None) -> Export:
     try:
-        words = json.loads(read_bytes(path, SIZE_LIMIT))
+        words = json.loads(read_bytes(path, TABLE_SIZE_LIMIT))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid JSON ({error}). Export it again.") from error
     if not (isinstance(words, list) and words and all(map(_is_word, words))):

@@ -11,9 +11,8 @@ import numpy as np
 from signdex.arrays import Floats, Ints
 from signdex.errors import InputError
 from signdex.formats.pose import layout
-from signdex.formats.reading import MEGABYTE, open_within
+from signdex.formats.reading import MEGABYTE, POSE_SIZE_LIMIT, open_within
 
-SIZE_LIMIT = 2000 * MEGABYTE
 SIGHTING_LIMIT = 1_000_000
 """Frames times people."""
 HEADER_WITHIN = MEGABYTE
@@ -44,7 +43,7 @@ def read_sightings(path: Path) -> Sightings:
     from pose_format import PoseHeader
     from pose_format.utils.reader import BufferReader
 
-    with open_within(path, SIZE_LIMIT) as file:
+    with open_within(path, POSE_SIZE_LIMIT) as file:
         try:
             reader = BufferReader(file.read(HEADER_WITHIN))
             header = PoseHeader.read(reader)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from signdex.formats.eaf.document import UNRECOGNISED, read_document
+from signdex.formats.eaf.document import CONFIRMED, UNRECOGNISED, read_document
 from signdex.formats.eaf.editing import Editor, new_document
 from signdex.formats.eaf.media import link_recording, move_links, origin_of
 from signdex.formats.transcripts.shape import (
@@ -31,7 +31,7 @@ def to_eaf(transcript: Transcript, folder: Path | None) -> bytes:
 def to_copy(transcripts: Sequence[Transcript], existing: Path, folder: Path) -> bytes:
     """All that `existing` holds, with new tiers on its timeline, for a file in `folder`."""
     document = read_document(existing)
-    editor = Editor(document.root)
+    editor = Editor(document)
     for transcript in transcripts:
         recording = Path(transcript["query"] or "")
         label = recording.stem if len(transcripts) > 1 else ""
@@ -48,6 +48,8 @@ def _add_tiers(editor: Editor, transcript: Transcript, origin: int, label: str) 
             glosses = [(*times, plain(sign["gloss"] or UNRECOGNISED)) for times, sign in lane]
             tier = editor.add_tier("gloss", whose, glosses)
             editor.add_child_tier("candidates", tier, [plain(list_candidates(s)) for _, s in lane])
+            if any(marks := ["yes" if sign.get("confirmed") else None for _, sign in lane]):
+                editor.add_child_tier(CONFIRMED, tier, marks)
         for gaps in _lanes(transcript["untracked"], person, origin):
             editor.add_tier("tracking", whose, [(*times, UNTRACKED) for times, _ in gaps])
 

@@ -27,6 +27,8 @@ class Stretch(TypedDict):
 class TranscriptSign(Stretch):
     gloss: str | None
     candidates: Sequence[Candidate]
+    confirmed: NotRequired[bool]
+    """Whether a person has checked the gloss."""
 
 
 class Transcript(TypedDict):

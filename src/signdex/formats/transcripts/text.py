@@ -9,6 +9,7 @@ from pathlib import Path
 
 from signdex.formats.eaf.document import UNRECOGNISED
 from signdex.formats.eaf.media import relative_name
+from signdex.formats.lists import GUESSED
 from signdex.formats.transcripts.shape import (
     UNTRACKED,
     Transcript,
@@ -47,7 +48,8 @@ def to_csv(transcripts: Sequence[Transcript], folder: Path | None) -> bytes:
         file = f"./{file}" if file.startswith(_FORMULA_STARTS) else file
         for stretch, sign in in_time_order(transcript):
             gloss = sign["gloss"] if sign else None
-            status = "recognised" if gloss else "unrecognised" if sign else UNTRACKED
+            glossed = "confirmed" if sign and sign.get("confirmed") else GUESSED
+            status = glossed if gloss else "unrecognised" if sign else UNTRACKED
             words = [gloss, status, stretch.get("person"), list_candidates(sign) if sign else ""]
             times = [round(stretch["start"], 3), round(stretch["end"], 3)]
             writer.writerow([_cell(file), *times, *(_cell(word or "") for word in words)])

@@ -1,11 +1,10 @@
 """Choosing a transcript's format, and putting it on the disk."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from signdex.errors import InputError, SigndexError
-from signdex.files import atomic_write
+from signdex.errors import SigndexError
+from signdex.files import atomic_write, check_new
 from signdex.formats.transcripts import elan, text
 from signdex.formats.transcripts.shape import Transcript
 
@@ -23,11 +22,6 @@ def check_format(format: str, recordings: int, into: Path | None = None) -> None
         raise SigndexError(f"a copy of {into} is an ELAN file. Give the output a name in .eaf.")
     if recordings != 1 and format in ("eaf", "vtt") and not into:
         raise SigndexError(f"a .{format} file holds one recording. Write to a folder instead.")
-
-
-def check_new(path: Path) -> None:
-    if os.path.lexists(path):
-        raise InputError(f"{path} exists already. Give another name, or replace it with --force.")
 
 
 def render(
@@ -57,6 +51,5 @@ def write_transcripts(
     """In the format that `path` ends in. An existing file is replaced only with `force`."""
     content = render(transcripts, format_of(path), path.parent, into)
     with atomic_write(path) as draft:
-        if not force:
-            check_new(path)
+        check_new(path, force)
         draft.write_bytes(content)
