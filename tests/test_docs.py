@@ -15,7 +15,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^signdex .*", re.MULTILINE)
-ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex tracking", "signdex (automatic)"}
+ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex confirmed", "signdex tracking",
+              "signdex (automatic)"}  # fmt: skip
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 

@@ -12,7 +12,7 @@ from pose_format import Pose
 from pose_format.numpy import NumPyPoseBody
 
 import signdex
-from signdex.batches import finding, signers, spot_files
+from signdex.batches import Batch, finding, signers, spot_files
 from signdex.cli import main
 from signdex.formats.pose import write_pose
 from signdex.matching.span import find_bouts, find_segment
@@ -224,6 +224,14 @@ def test_refusals_come_before_the_work(run, tmp_path, monkeypatch, line, status,
     monkeypatch.setattr(signers, "load_track", lambda *arguments: read.append(arguments))
     assert cause in run(line, status=status).stderr
     assert (read, (tmp_path / "mine.eaf").read_text()) == ([], "mine")
+
+
+def test_a_folder_gives_hand_paths_in_any_kind_of_table(tmp_path):
+    (folder := tmp_path / "paths").mkdir()
+    for name in ("a.txt", "b.csv", "b.tsv"):
+        (folder / name).write_text("time\tright_x\tright_y\n0\t1\t2\n", "utf-16")
+    (folder / "notes.txt").write_text("Recorded in May.")
+    assert [Path(query).name for query in Batch(folder).queries] == ["a.txt", "b.csv"]
 
 
 def test_an_untimed_path_fails_alone(run, talks, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from signdex.files import check_new
 from signdex.formats.eaf.document import read_document
 from signdex.formats.eaf.media import origin_of
 from signdex.formats.paths import is_hand_path
-from signdex.formats.reading import files_under
+from signdex.formats.reading import TABLE_SUFFIXES, files_under
 from signdex.formats.transcripts.writing import FORMATS, check_format, format_of
 from signdex.overwriting import check_distinct, check_not_inputs
 from signdex.recordings import RECORDING_SUFFIXES
@@ -39,7 +39,10 @@ def find_recordings(queries: Iterable[PathName]) -> list[Named]:
 
 def _is_recording(file: Path) -> bool:
     suffix = file.suffix.lower()
-    return is_hand_path(file) if suffix == ".csv" else suffix in RECORDING_SUFFIXES
+    if suffix not in TABLE_SUFFIXES:
+        return suffix in RECORDING_SUFFIXES
+    is_saved_as_csv_too = suffix != ".csv" and file.with_suffix(".csv").exists()
+    return not is_saved_as_csv_too and is_hand_path(file)
 
 
 @dataclass(frozen=True)
