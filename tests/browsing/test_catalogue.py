@@ -41,5 +41,6 @@ def test_own_dictionaries_stay_in_their_folder_and_are_found_again(tmp_path):
     key = Shelf(home=tmp_path).create("../My signs")
     shelf = Shelf(home=tmp_path)
     assert shelf.get(key).dictionary.folder.parent == tmp_path
+    assert shelf.create("../My signs") == key
     with pytest.raises(InputError, match="already"):
-        shelf.create("../My signs")
+        shelf.create("../My signs", "NGT")

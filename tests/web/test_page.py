@@ -112,8 +112,9 @@ def test_keeping_renaming_removing_and_undoing(page, site):
     page.keyboard.press("Enter")
     button(page, gloss).click()
     button(page, "Remove sign").click()
+    button(page.locator("dialog.erasing"), "Remove sign").click()
     expect(page.get_by_text("This dictionary is empty")).to_be_visible()
-    button(page, "Undo").click()
+    button(page, "Undo").first.click()
     expect(page.locator(".gloss")).to_have_text(gloss)
 
 

@@ -150,7 +150,7 @@ def test_changes_are_picked_up(whole, api, files):
     ranked = {"params": {"query": hold(api, files[0])}}
     assert len(glosses(api, **ranked)) == 3
     elsewhere = Dictionary.create(whole.folder, name="Renamed")
-    elsewhere.add_example(Filing("rain"), segment(4))
+    elsewhere.add_example(Filing("rain"), segment(4, 1))  # not the private recording of it
     elsewhere.set_public(False, signs=[1])
     assert glosses(api, **ranked)[0] == "rain"
     assert api.get(f"{NAMED}/signs/1/examples/1/video").status_code == 404

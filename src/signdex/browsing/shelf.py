@@ -26,7 +26,7 @@ class Shelf:
         self._fixed = {NAMED: Catalogue(Dictionary.open(named))} if named else {}
         self._fixed[BUILT_IN] = Catalogue(Dictionary.open())
         self._own: dict[str, Catalogue] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     @property
     def default(self) -> str:
@@ -48,13 +48,20 @@ class Shelf:
             return self._fixed | self._own
 
     def create(self, name: str, language: str = "") -> str:
-        """Make an empty dictionary, and return its key."""
+        """Make an empty dictionary, and return its key. Asking again gives the same one."""
         if not (name := tidy(name)):
             raise InputError("the name is empty. Give the dictionary a name.")
-        if any(name == other.dictionary.about().name for other in self.catalogues().values()):
-            raise InputError(f"there is a dictionary called {name!r} already. Choose another name.")
         stem = re.sub(r"\W+", "-", name.casefold())[:40].strip("-") or "signs"
         with self._lock:
+            for key, catalogue in self.catalogues().items():
+                other = catalogue.dictionary.about()
+                if other.name != name:
+                    continue
+                if key.startswith(_OWN) and not other.signs and other.language == tidy(language):
+                    return key
+                raise InputError(
+                    f"there is a dictionary called {name!r} already. Choose another name."
+                )
             folders = (self.home / f"{stem}-{number}" for number in count(1))
             folder = next(folder for folder in folders if not folder.exists())
             Dictionary.create(folder, name=name, language=tidy(language))

@@ -1,13 +1,14 @@
 """A live camera: frames go in as they are filmed, and a query comes out after each sign."""
 
 import math
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import IO, Literal
 
 from signdex.errors import InputError
 from signdex.interactive.detector import Phase, SignDetector
-from signdex.interactive.footage import Footage, Still
+from signdex.interactive.footage import MOST_FRAME_BYTES, Footage, Still
 from signdex.interactive.held import HeldQuery
 from signdex.interactive.hints import Hint, Hinter
 from signdex.tracking import Observation, Tracker, make_tracker
@@ -17,6 +18,8 @@ LEAD_IN = 0.5
 LONGEST_RECORDING = 20.0
 SHORTEST_STEP = 1 / 40
 """Frames closer together than this are dropped, which bounds how many are held."""
+TAKE_HEADER = struct.Struct("<dI")
+"""Before each JPEG of a take: its time in seconds, and its size in bytes."""
 
 
 @dataclass(frozen=True)
@@ -93,3 +96,25 @@ class Camera:
         zero = stills[0].time
         footage = Footage(still._replace(time=still.time - zero) for still in stills)
         return HeldQuery(replace(track, times=track.times - zero), footage)
+
+
+def read_take(stream: IO[bytes], abandoned: Callable[[], bool] = lambda: False) -> HeldQuery:
+    """A query from the frames of an earlier one, which a browser kept and has sent again."""
+    fault = InputError("this is not a camera's take. Send each frame's time, size and JPEG.")
+    tracker, footage, picture = make_tracker(), Footage(), None
+    earliest = 0.0
+    while header := stream.read(TAKE_HEADER.size):
+        if len(header) < TAKE_HEADER.size or abandoned():
+            raise fault
+        time, size = TAKE_HEADER.unpack(header)
+        if not earliest <= time <= LONGEST_RECORDING + 2 * LEAD_IN or size > MOST_FRAME_BYTES:
+            raise fault
+        still, earliest = Still(time, stream.read(size)), time + 0.99 * SHORTEST_STEP
+        frame = still.checked_frame()
+        if frame.picture != (picture := picture or frame.picture):
+            raise fault
+        tracker.push(frame)
+        footage.stills.append(still)
+    if not footage:
+        raise fault
+    return HeldQuery(tracker.track(), footage)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -77,6 +78,10 @@ class Footage(Sequence[Frame]):
     def size(self) -> int:
         """In bytes."""
         return sum(len(still.jpeg) for still in self.stills)
+
+    def digest(self) -> str:
+        """Of the frames themselves, since a video that is written from them differs each time."""
+        return hashlib.sha256(b"".join(still.jpeg for still in self.stills)).hexdigest()[:32]
 
     def since(self, time: float) -> Footage:
         return self[bisect_left(self.stills, time, key=attrgetter("time")) :]

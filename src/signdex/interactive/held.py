@@ -140,9 +140,12 @@ class HeldQuery:
         """Keep the sign as an example, with a clip if it was filmed. Returns the example's id."""
         with self._lock:
             segment = self.segment()
-            if self.upload or not self.footage:
-                video = self.upload.video if self.upload else None
-                return dictionary.add_example(filing, segment, video)
+            if upload := self.upload:
+                return dictionary.add_example(filing, segment, upload.video, digest=upload.digest())
+            if not self.footage:
+                return dictionary.add_example(filing, segment)
             filmed = PrivateFile()
             self.footage.write(filmed.stream)
-            return dictionary.add_example(filing, segment, filmed.path)
+            return dictionary.add_example(
+                filing, segment, filmed.path, digest=self.footage.digest()
+            )

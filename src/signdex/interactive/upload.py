@@ -7,6 +7,7 @@ from math import inf
 from pathlib import Path, PurePath
 
 from signdex.errors import InputError
+from signdex.formats.reading import content_digest
 from signdex.interactive.footage import Footage, Still
 from signdex.interactive.private_file import PrivateFile
 from signdex.matching.anchor import has_face
@@ -41,6 +42,9 @@ class Upload:
     @property
     def video(self) -> Path | None:
         return self.file.path if self._is_video else None
+
+    def digest(self) -> str:
+        return content_digest(self.file.path)
 
     def read(
         self, options: TrackingOptions, abandoned: Callable[[], bool] = lambda: False

@@ -28,8 +28,16 @@ def add_passage(
     dictionary_key: str,
     progress: Callable[[Stage, float], object] = lambda stage, share: None,
 ) -> str:
-    """Track it, spot its signs and keep it. If `progress` raises, nothing is kept."""
+    """Track it, spot its signs and keep it. If `progress` raises, nothing is kept.
+
+    A recording that is kept already gives that passage, unless the dictionary has changed since.
+    """
     transcriber.prepare()  # an empty dictionary should not wait for tracking
+    digest, revision = upload.digest(), transcriber.dictionary.revision()
+    find_earlier = partial(passages.find, digest, transcriber.dictionary.about().name, revision)
+    with passages.adding:
+        if key := find_earlier():
+            return key
     track = upload.track(LONGEST, TOO_LONG, partial(progress, "tracking"))
     if not track.seen.any() or len(track) < 2:
         raise InputError(
@@ -52,14 +60,18 @@ def add_passage(
         dictionary_key=dictionary_key, language=result.dictionary.language,
         whole=_rounded(track.whole), timed=track.timed, warnings=result.warnings,
         untracked=list(map(_rounded, result.untracked)), signs=signs, spotted=signs,
+        digest=digest, revision=revision,
     )  # fmt: skip
     progress("keeping", 0)
-    key = passages.add(passage, track, upload.video)
-    try:
-        progress("keeping", 1)
-    except BaseException:
-        passages.delete(key)
-        raise
+    with passages.adding:
+        if key := find_earlier():
+            return key
+        key = passages.add(passage, track, upload.video)
+        try:
+            progress("keeping", 1)
+        except BaseException:
+            passages.delete(key)
+            raise
     return key
 
 

@@ -64,6 +64,10 @@ class Passage(BaseModel):
     """In order, and without overlap."""
     spotted: list[Annotation]
     """The signs as they were found, whose candidates come back when an edit is undone."""
+    digest: str = ""
+    """Of its recording's content."""
+    revision: str = ""
+    """Of its dictionary, when it was spotted."""
 
     def put(self, sign: str, edit: Edit, look_up: Callable[[Span], list[Candidate]]) -> None:
         """Change the sign with this id, or add it. A new span gets its candidates by `look_up`."""

@@ -32,6 +32,8 @@ class Passages:
     def __init__(self, home: Path) -> None:
         self.home = home
         self._lock = threading.Lock()
+        self.adding = threading.Lock()
+        """Held from the look for an earlier copy until the new one is sure to stay."""
 
     def listed(self) -> dict[str, Passage | None]:
         """By key. One that a crash left unreadable is None, so that it can still be deleted."""
@@ -43,6 +45,14 @@ class Passages:
                     found[folder.name] = self.read(folder.name)
         return found
 
+    def find(self, digest: str, dictionary: str, revision: str) -> str | None:
+        """The key of the one that was spotted in this recording with this very dictionary."""
+        wanted = (digest, dictionary, revision)
+        for key, one in self.listed().items():
+            if one and (one.digest, one.dictionary, one.revision) == wanted:
+                return key
+        return None
+
     def add(self, passage: Passage, track: Track, video: Path | None) -> str:
         """Keep it, with a small copy of its video that has no sound. Returns its key."""
         key = secrets.token_hex(8)
@@ -51,10 +61,12 @@ class Passages:
         try:
             with atomic_write(folder / TRACK) as draft:
                 draft.write_bytes(pack_track(track))
-            self._write(key, passage)
             if video:
+                # Without its digest, one that a crash leaves with no video is never found again.
+                self._write(key, passage.model_copy(update={"digest": ""}))
                 with atomic_write(folder / VIDEO) as draft:
                     write_clip(video, None, draft)
+            self._write(key, passage)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

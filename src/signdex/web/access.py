@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path
+from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
 from signdex.browsing import Catalogue
@@ -15,6 +15,7 @@ from signdex.web.refusals import RefusalError
 from signdex.web.service import Service
 
 Id = Annotated[int, Path(ge=0, lt=2**63)]
+Seen = Annotated[str | None, Query(description="As last seen. If it differs now, nothing is done.")]
 
 
 class Access:
@@ -86,15 +87,21 @@ def _catalogue(dictionary: str, visit: Visit) -> Catalogue:
 Shown = Annotated[Catalogue, Depends(_catalogue)]
 
 
-def _writable(catalogue: Shown, visit: Visit) -> Dictionary:
+def _writable(catalogue: Shown, visit: Visit, folder: Seen = None) -> Dictionary:
+    """After a restart, the same key may stand for another dictionary."""
     visit.check_write(catalogue.dictionary)
+    if folder not in (None, str(catalogue.dictionary.folder.absolute())):
+        raise RefusalError("changed", "signdex now serves another dictionary. Nothing was changed.")
     return catalogue.dictionary
 
 
-def _sign(sign: Id, catalogue: Shown) -> Sign:
-    if found := catalogue.sign(sign):
-        return found
-    raise RefusalError("missing", "this sign is no longer in the dictionary. Search again.")
+def _sign(sign: Id, catalogue: Shown, gloss: Seen = None, variant: Seen = None) -> Sign:
+    found = catalogue.sign(sign)
+    if found is None:
+        raise RefusalError("missing", "this sign is no longer in the dictionary. Search again.")
+    if gloss not in (None, found.gloss) or variant not in (None, found.variant):
+        raise RefusalError("changed", f"this sign is now called {found.label!r}. Open it again.")
+    return found
 
 
 Writable = Annotated[Dictionary, Depends(_writable)]

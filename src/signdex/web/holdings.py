@@ -11,7 +11,6 @@ Thing = TypeVar("Thing")
 
 @dataclass
 class _Held(Generic[Thing]):
-    visitor: str
     thing: Thing
     size: int
     used: float
@@ -22,37 +21,47 @@ class Holdings(Generic[Thing]):
 
     def __init__(self, *, each: int, most: int, most_bytes: int, seconds: float) -> None:
         self._each, self._most, self._most_bytes, self._seconds = each, most, most_bytes, seconds
-        self._held: dict[str, _Held[Thing]] = {}
+        self._held: dict[tuple[str, str], _Held[Thing]] = {}
+        """By visitor and key, in order of last use."""
         self._lock = threading.Lock()
 
     def put(self, visitor: str, thing: Thing, size: int) -> str:
         with self._lock:
             held = self._held
-            own = [key for key in held if held[key].visitor == visitor]
-            for key in own[: max(0, len(own) + 1 - self._each)]:
-                del held[key]
+            own = [place for place in held if place[0] == visitor]
+            for place in own[: max(0, len(own) + 1 - self._each)]:
+                del held[place]
             while held and (
                 len(held) >= self._most
                 or size + sum(other.size for other in held.values()) > self._most_bytes
             ):
                 del held[next(iter(held))]
             key = secrets.token_urlsafe(16)
-            held[key] = _Held(visitor, thing, size, time.monotonic())
+            held[visitor, key] = _Held(thing, size, time.monotonic())
             return key
 
     def get(self, visitor: str, key: str) -> Thing | None:
         with self._lock:
-            held = self._held.get(key)
-            if held is None or held.visitor != visitor:
+            held = self._held.pop((visitor, key), None)
+            if held is None:
                 return None
             held.used = time.monotonic()
-            self._held[key] = self._held.pop(key)  # the order is that of last use
+            self._held[visitor, key] = held
             return held.thing
+
+    def has(self, visitor: str, key: str) -> bool:
+        """Asking does not count as a use."""
+        with self._lock:
+            return (visitor, key) in self._held
+
+    def move(self, visitor: str, key: str, new_key: str) -> None:
+        with self._lock:
+            if held := self._held.pop((visitor, key), None):
+                self._held[visitor, new_key] = held
 
     def drop(self, visitor: str, key: str) -> None:
         with self._lock:
-            if key in self._held and self._held[key].visitor == visitor:
-                del self._held[key]
+            self._held.pop((visitor, key), None)
 
     def expire(self) -> None:
         oldest = time.monotonic() - self._seconds

@@ -13,7 +13,8 @@ from signdex.errors import InputError, SigndexError
 from signdex.messages import explain
 
 STATUSES = {"refused": 400, "unauthorized": 401, "forbidden": 403, "missing": 404, "expired": 404,
-            "too_large": 413, "invalid": 422, "fault": 500, "busy": 503}  # fmt: skip
+            "changed": 409, "too_large": 413, "invalid": 422, "fault": 500,
+            "busy": 503}  # fmt: skip
 SITE_FAULT = "this site has a fault. Try again later, or tell its keeper."
 
 

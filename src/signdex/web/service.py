@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from signdex.browsing import Catalogue, Shelf
-from signdex.dictionary import Dictionary, Removal
 from signdex.interactive import HeldQuery
+from signdex.interactive.undos import Undos
 from signdex.passages import Passages
 from signdex.web.holdings import Holdings
 from signdex.web.refusals import RefusalError
@@ -18,7 +18,6 @@ from signdex.web.settings import Settings
 from signdex.web.translation import read_strings
 
 Result = TypeVar("Result")
-UNDOS_EACH = 20
 MOST_KEEPERS = 100
 
 
@@ -55,9 +54,7 @@ class Service:
         self.queries = Holdings[HeldQuery](
             each=settings.queries_each, most=most, most_bytes=size, seconds=seconds
         )
-        self.removals = Holdings[tuple[Dictionary, Removal]](
-            each=UNDOS_EACH, most=most, most_bytes=size, seconds=seconds
-        )
+        self.undos = Undos()
         self.keepers = Holdings[bool](
             each=1, most=MOST_KEEPERS, most_bytes=0, seconds=settings.signed_in_for
         )
@@ -73,5 +70,4 @@ class Service:
 
     def expire(self) -> None:
         self.queries.expire()
-        self.removals.expire()
         self.keepers.expire()

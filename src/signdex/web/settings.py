@@ -24,6 +24,6 @@ class Settings:
     query_bytes: int = 1000 * MEGABYTE
     """For the frames and files of all held queries together."""
     kept_for: float = 15 * 60.0
-    """Seconds for which a query, or a removal that can be undone, outlasts its last use."""
+    """Seconds for which a query outlasts its last use."""
     signed_in_for: float = 60 * 60.0
     """Likewise, for a keeper's cookie."""

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from signdex.interactive.undos import Change
 from signdex.web.access import Access, Visit
 from signdex.web.answers import Body, DictionaryAnswer, dictionary_answer
 
@@ -16,6 +17,14 @@ class SiteAnswer(BaseModel):
     keeper: bool = Field(description="Whether this request has the token, or is signed in.")
 
 
+class UndoAnswer(BaseModel):
+    id: str
+    dictionary: str = Field(description="Its key.")
+    change: Change
+    label: str = Field(description="Of the sign, before the change.")
+    new_label: str | None
+
+
 class Overview(BaseModel):
     dictionaries: list[DictionaryAnswer] = Field(description="The default one is first.")
     may_create: bool
@@ -23,6 +32,7 @@ class Overview(BaseModel):
     samples: tuple[str, ...] = Field(description="The words of the bundled example queries.")
     upload_bytes: int = Field(description="The largest file that is taken.")
     site: SiteAnswer | None = Field(description="Given if this is a public site.")
+    undos: list[UndoAnswer] = Field(description="What the keeper can still take back.")
 
 
 class NewDictionary(Body):
@@ -33,10 +43,17 @@ class NewDictionary(Body):
 @router.get("/dictionaries")
 def list_dictionaries(visit: Visit) -> Overview:
     """The dictionaries, and what else a page needs to start."""
+    catalogues = visit.catalogues()
     dictionaries = [
         dictionary_answer(key, catalogue, visit.may_write(catalogue.dictionary))
-        for key, catalogue in visit.catalogues().items()
+        for key, catalogue in catalogues.items()
     ]
+    undos = [
+        UndoAnswer(id=id_, dictionary=key, change=undo.change, label=undo.label,
+                   new_label=undo.new_label)
+        for key, catalogue in catalogues.items() if visit.may_write(catalogue.dictionary)
+        for id_, undo in visit.service.undos.of(catalogue.dictionary).items()
+    ]  # fmt: skip
     return Overview(
         dictionaries=dictionaries,
         may_create=visit.may_write(),
@@ -44,6 +61,7 @@ def list_dictionaries(visit: Visit) -> Overview:
         samples=visit.samples(),
         upload_bytes=visit.service.settings.upload_bytes,
         site=_site_answer(visit, dictionaries[0].name),
+        undos=undos,
     )
 
 
@@ -56,7 +74,7 @@ def _site_answer(visit: Access, title: str) -> SiteAnswer | None:
 
 @router.post("/dictionaries", status_code=201)
 def create_dictionary(new: NewDictionary, visit: Visit) -> DictionaryAnswer:
-    """Make an empty dictionary in the user's data folder."""
+    """Make an empty dictionary in the user's data folder. A repeat gives the same one."""
     visit.check_write()
     key = visit.service.shelf.create(new.name, new.language)
     return dictionary_answer(key, visit.catalogue(key), writable=True)

@@ -1,6 +1,7 @@
 """Signing in to a public site. A browser needs a cookie, since a video cannot send a header."""
 
 from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
 
 from signdex.web.access import Visit
 from signdex.web.answers import Body
@@ -12,6 +13,17 @@ router = APIRouter(prefix="/keeper", tags=["keeper"])
 
 class Token(Body):
     token: str
+
+
+class Standing(BaseModel):
+    signed_in: bool
+
+
+@router.get("")
+async def show_standing(request: Request) -> Standing:
+    """Whether this browser is signed in. Asking does not keep it so."""
+    keepers, key = request.app.state.service.keepers, request.cookies.get(KEEPER, "")
+    return Standing(signed_in=keepers.has(request.state.visitor, key))
 
 
 @router.post("", status_code=204)

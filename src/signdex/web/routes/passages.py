@@ -97,7 +97,10 @@ async def upload_passage(
     name: FileName = "video",
     job: Annotated[str, Query(max_length=40, description="Any name, for `jobs`.")] = "",
 ) -> PassageAnswer:
-    """Spot the signs of the file in the body, and keep it until it is deleted."""
+    """Spot the signs of the file in the body, and keep it until it is deleted.
+
+    A repeat gives the same passage, unless the dictionary has changed since.
+    """
 
     def add(upload: Upload, abandoned: Callable[[], bool]) -> str:
         def report(stage: Stage, share: float) -> None:

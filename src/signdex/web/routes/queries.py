@@ -7,11 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from fastapi import Body as Content
 from fastapi.responses import JSONResponse
+from pydantic import Field
 
 from signdex.builtin.samples import sample_track
 from signdex.errors import InputError, SigndexError
 from signdex.figure import draw_figure
-from signdex.interactive import HeldQuery, Marks
+from signdex.interactive import HeldQuery, Marks, Upload
+from signdex.interactive.camera import read_take
 from signdex.matching.segment import Hands
 from signdex.track import Side
 from signdex.tracking import Person
@@ -36,10 +38,26 @@ class Signer(Body):
     person: Person
 
 
+class NewId(Body):
+    id: str = Field(pattern=r"^[\w-]{1,40}$")
+
+
 @router.post("/queries", status_code=201, **FILE_ROUTE)
 async def upload_query(request: Request, visit: Visit, name: FileName = "video") -> QueryAnswer:
     """Track and hold the file in the body: a video, a `.pose` file or a hand path."""
     held = await read_upload(request, visit.service, name, HeldQuery.from_upload)
+    return await to_thread(query_answer, visit.service.hold(visit.visitor, held), held)
+
+
+@router.post("/takes", status_code=201, **FILE_ROUTE)
+async def upload_take(request: Request, visit: Visit) -> QueryAnswer:
+    """Track and hold a camera's frames again. docs/web.md describes the body."""
+
+    def read(upload: Upload, abandoned: Callable[[], bool]) -> HeldQuery:
+        upload.file.stream.seek(0)
+        return read_take(upload.file.stream, abandoned)
+
+    held = await read_upload(request, visit.service, "take", read)
     return await to_thread(query_answer, visit.service.hold(visit.visitor, held), held)
 
 
@@ -66,6 +84,13 @@ def show_query(query: str, held: Held) -> QueryAnswer:
 async def forget_query(query: str, visit: Visit) -> None:
     """Let go of a query now."""
     visit.service.queries.drop(visit.visitor, query)
+
+
+@router.put("/queries/{query}/id")
+def move_query(query: str, new: NewId, held: Held, visit: Visit) -> QueryAnswer:
+    """Give a query that was sent again the id of the one that is no longer held."""
+    visit.service.queries.move(visit.visitor, query, new.id)
+    return query_answer(new.id, held)
 
 
 @router.put("/queries/{query}/marks")

@@ -14,11 +14,23 @@ export class ApiError extends Error {
 
 export const address = (...parts) => ["api", ...parts.flat().map(encodeURIComponent)].join("/");
 
+/** `hooks.expired(sent)` may have the recording that `sent` names held again, and says if it did. */
+export const hooks = { expired: async () => false };
+
 /** The Response, or an ApiError. `search` holds the address's parameters, and `json` the body. */
 export async function request(method, parts, { search, json, ...options } = {}) {
   const url = address(parts) + (search ? `?${new URLSearchParams(search)}` : "");
   if (json) Object.assign(options, { body: JSON.stringify(json), headers: { "content-type": "application/json" } });
-  const response = await fetch(url, { method, ...options }).catch((error) => {
+  try {
+    return await send(url, { method, ...options });
+  } catch (error) {
+    if (error.code !== "expired" || !(await hooks.expired(`${url} ${json?.query}`))) throw error;
+    return send(url, { method, ...options });
+  }
+}
+
+async function send(url, options) {
+  const response = await fetch(url, options).catch((error) => {
     if (error.name === "AbortError") throw error;
     return null;
   });
@@ -27,6 +39,11 @@ export async function request(method, parts, { search, json, ...options } = {}) 
   if (refusal?.code) throw new ApiError(refusal);
   update({ online: false });
   throw new ApiError({ code: "offline" });
+}
+
+/** For a removal that is tried again: the first try may have worked, and its answer been lost. */
+export function unlessGone(error) {
+  if (error.code !== "missing") throw error;
 }
 
 export async function call(method, parts, options) {

@@ -2,6 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { t } from "./text.js";
 
 /** `kind` is any of ".primary", ".quiet", ".danger" and ".bare", which shows the icon alone. */
 export function button(label, iconName, onclick, kind = "") {
@@ -41,6 +42,12 @@ export const blank = (mark, title, help, ...actions) =>
   h("div.blank", {}, mark, h("h2", {}, title), help && h("p", {}, help), actions);
 
 export const spinner = () => h("span.spinner");
+
+/** Stands in for content that is on its way, so that nothing stale can be acted on. */
+export const loading = () => h("div.loading", {}, spinner(), t("loading"));
+
+/** Stands in for content that did not come. */
+export const failed = (error, retry) => h("div.failed", {}, h("p", { role: "alert" }, error.code === "offline" ? t("failed") : error.message), button(t("retry"), null, retry));
 
 export const outsideLink = (href, text) =>
   h("a.outside", { href, target: "_blank", rel: "noreferrer" }, text, icon("link"));

@@ -2,7 +2,7 @@
 
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { clearErrors, notices } from "./notices.js";
+import { clearErrors, notices, notify } from "./notices.js";
 import { update } from "./state.js";
 import { t } from "./text.js";
 
@@ -19,7 +19,7 @@ export function openDialog(kind, title, ...content) {
     settle();
   });
   document.body.append(dialog);
-  notices.querySelector(".notice:not(.undoable)")?.remove();
+  notices.replaceChildren();
   dialog.showModal();
   settle();
   return dialog;
@@ -42,11 +42,13 @@ export function openForm(title, fields, action, submit) {
     event.preventDefault();
     if (form.ariaBusy === "true") return;
     form.ariaBusy = "true";
+    fault.textContent = "";
     try {
       await submit();
       dialog.close();
     } catch (error) {
-      fault.textContent = error.message;
+      if (dialog.open) fault.textContent = error.message;
+      else notify(error.message, { error: true });
     }
     form.ariaBusy = "false";
   }
@@ -54,5 +56,12 @@ export function openForm(title, fields, action, submit) {
   const dialog = openDialog("form", title, form);
   (form.querySelector("input") ?? cancel).focus();
   form.querySelector("input")?.select();
+  return dialog;
+}
+
+/** Asks before something is erased. Cancel has the focus. */
+export function openErasing(action, help, erase) {
+  const dialog = openForm(action, h("p", {}, help), action, erase);
+  dialog.classList.add("erasing");
   return dialog;
 }

@@ -6,13 +6,21 @@ import { state, update } from "./state.js";
 /** The choice outlasts a reload, but a server that was started on another dictionary wins. */
 const memory = (overview) => `dictionary:${overview.dictionaries[0].name}`;
 
-/** Reads the dictionaries again, after a change, and chooses the one with `key` if given. */
-export async function refreshDictionaries(key = state.dictionary?.key) {
+let [asked, answered] = [0, 0];
+
+/** Reads the dictionaries again, after a change. A late answer never replaces a newer one. */
+export async function refreshDictionaries() {
+  const mine = ++asked;
   const overview = await call("GET", ["dictionaries"]);
-  key ??= localStorage.getItem(memory(overview));
-  const dictionary = overview.dictionaries.find((one) => one.key === key) ?? overview.dictionaries[0];
-  localStorage.setItem(memory(overview), dictionary.key);
-  update({ overview, dictionary, adding: dictionary.writable ? state.adding : null });
+  if (mine < answered) return;
+  answered = mine;
+  chooseDictionary(state.dictionary?.key ?? localStorage.getItem(memory(overview)), { overview, undos: overview.undos });
 }
 
-export const inDictionary = (...parts) => ["dictionaries", state.dictionary.key, ...parts];
+/** It takes effect at once, so that nothing of the last one stays under the new name. */
+export function chooseDictionary(key, news = {}) {
+  const overview = news.overview ?? state.overview;
+  const dictionary = overview.dictionaries.find((one) => one.key === key) ?? overview.dictionaries[0];
+  localStorage.setItem(memory(overview), dictionary.key);
+  update({ ...news, dictionary, adding: dictionary.writable ? state.adding : null });
+}

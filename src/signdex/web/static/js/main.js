@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { lookupView } from "./lookup/view.js";
 import { announcer, attempt, clearErrors, notices } from "./notices.js";
 import { dictionaryPicker } from "./own/picker.js";
+import { undoList } from "./own/undos.js";
 import { dictionaryView } from "./own/view.js";
 import { passagesView } from "./passages/view.js";
 import { siteFooter } from "./site.js";
@@ -44,6 +45,7 @@ document.documentElement.lang = language;
 document.body.append(
   h("header.bar", {}, brand, h("nav", { "aria-label": t("views") }, links), dictionaryPicker()),
   connectionBanner(),
+  undoList(),
   main,
   siteFooter(brand.lastChild),
   notices,

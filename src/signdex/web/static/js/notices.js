@@ -10,19 +10,18 @@ const FADES_AFTER = 6000;
 export const notices = h("div.notices", { role: "status" });
 export const announcer = h("div.unseen", { role: "status" });
 
-/** Errors, and notices that offer to undo, stay until they are dismissed or replaced. */
-export function notify(text, { error = false, undo } = {}) {
+/** Errors stay until they are dismissed or replaced. */
+export function notify(text, { error = false } = {}) {
   const dismiss = () => notice.remove();
   const notice = h(
-    `div.notice${error ? ".error" : ""}${undo ? ".undoable" : ""}`,
+    `div.notice${error ? ".error" : ""}`,
     { role: error && "alert" },
     icon(error ? "alert" : "check"),
     h("p", {}, text),
-    undo && button(t("undo"), "undo", () => attempt(undo).then(dismiss), ".quiet"),
     button(t("dismiss"), "close", dismiss, ".quiet.bare"),
   );
   fill(notices, notice);
-  if (!error && !undo) setTimeout(dismiss, FADES_AFTER);
+  if (!error) setTimeout(dismiss, FADES_AFTER);
 }
 
 export const clearErrors = () => notices.querySelector(".error")?.remove();

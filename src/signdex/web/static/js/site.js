@@ -1,14 +1,16 @@
 // What the page adds on a public site: whose it is, where pictures go, and the keeper's way in.
 
-import { call } from "./api.js";
+import { ApiError, call } from "./api.js";
 import { button, field } from "./controls.js";
 import { openDialog, openForm } from "./dialog.js";
 import { refreshDictionaries } from "./dictionaries.js";
 import { fill, h, say } from "./dom.js";
-import { attempt } from "./notices.js";
+import { attempt, notify } from "./notices.js";
 import { state, watch } from "./state.js";
 import { t } from "./text.js";
 
+const CHECK_EVERY = 3000;
+const tabs = new BroadcastChannel(`signdex ${new URL(".", location.href).pathname}`);
 let agreed = false;
 
 /** Calls `start` once the visitor has read where the camera's pictures go, and agreed. */
@@ -39,23 +41,55 @@ export function siteFooter(heading) {
     const { name, language, credit } = state.dictionary;
     const facts = [name, language, credit].filter(Boolean).join(" · ");
     const keeper = site.keeper
-      ? [h("p.keeper", {}, t("site.keeper")), button(t("site.signOut"), null, () => attempt(signOut), ".quiet")]
-      : button(t("site.signIn"), null, openSignIn, ".quiet");
+      ? [h("p.keeper", {}, t("site.keeper")), button(t("site.signOut"), null, signOut, ".quiet")]
+      : button(t("site.signIn"), null, () => openSignIn(), ".quiet");
     fill(footer, h("p.note", { dir: "auto" }, facts), h("div.row", {}, keeper));
   });
+  setInterval(() => state.overview?.site?.keeper && state.online && attempt(checkSignedIn), CHECK_EVERY);
+  tabs.onmessage = ({ data }) => (data === "out" ? state.overview?.site?.keeper && startAfresh() : attempt(refreshDictionaries));
+  addEventListener("pageshow", ({ persisted }) => persisted && state.overview?.site?.keeper && startAfresh());
   return footer;
 }
 
-function openSignIn() {
+/** A restart, or an hour without use, signs the keeper out. */
+async function checkSignedIn() {
+  if (!(await call("GET", ["keeper"])).signed_in) await refreshDictionaries();
+}
+
+/** Runs `action`. If the keeper has been signed out, it asks for the token and runs it again. */
+export async function asKeeper(action) {
+  try {
+    return await action();
+  } catch (error) {
+    if (error.code !== "unauthorized") throw error;
+    await refreshDictionaries();
+    await new Promise((resolve) => openSignIn(t("site.signedOut")).addEventListener("close", resolve));
+    if (!state.overview.site.keeper) throw new ApiError({ code: error.code, error: t("site.signedOut") });
+    return action();
+  }
+}
+
+function openSignIn(reason) {
   const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
-  openForm(t("site.signIn"), field(t("site.token"), token), t("site.signIn"), async () => {
+  return openForm(t("site.signIn"), [reason && h("p", {}, reason), field(t("site.token"), token)], t("site.signIn"), async () => {
     await call("POST", ["keeper"], { json: { token: token.value } });
+    tabs.postMessage("in");
     await refreshDictionaries();
   });
 }
 
-/** A fresh page holds nothing private. */
 async function signOut() {
-  await call("DELETE", ["keeper"]);
+  try {
+    await call("DELETE", ["keeper"]);
+  } catch {
+    return notify(t("site.signOut.failed"), { error: true });
+  }
+  tabs.postMessage("out");
+  startAfresh();
+}
+
+/** A fresh page holds nothing private. This one is emptied first, since loading may take long. */
+function startAfresh() {
+  document.body.replaceChildren();
   location.reload();
 }

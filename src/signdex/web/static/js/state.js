@@ -3,6 +3,7 @@
 export const state = {
   overview: null, // as api/dictionaries gives it
   dictionary: null, // the chosen one; replaced whenever it has changed
+  undos: [], // the changes that can be taken back
   query: null,
   reading: null, // the file being tracked: {name, cancel}
   adding: null, // {gloss, variant} while the next query is meant as an example

@@ -1,10 +1,10 @@
 // The mirrored preview, what it has to say, and its buttons.
 
-import { request } from "../api.js";
+import { call } from "../api.js";
 import { blank, button, relabel, spinner } from "../controls.js";
 import { fill, h, say } from "../dom.js";
 import { icon } from "../icons.js";
-import { forgetQuery } from "../lookup/query.js";
+import { forgetQuery, keepSource } from "../lookup/query.js";
 import { attempt } from "../notices.js";
 import { afterNotice } from "../site.js";
 import { state, watch } from "../state.js";
@@ -97,7 +97,7 @@ export function cameraPanel({ onquery, onfilm, longest }) {
     if (stage.dataset.phase === "recording" && glance.query) setRecording(false);
     show(glance);
     if (["signing", "recording"].includes(glance.phase)) device.keepAwake();
-    if (glance.query) onquery(glance.query);
+    if (glance.query) onquery(keepSource(glance.query, () => call("POST", ["takes"], { body: glance.take })));
   }
 
   /** Before filming, the tracker only helps with the framing. */
@@ -109,7 +109,7 @@ export function cameraPanel({ onquery, onfilm, longest }) {
   function onend(error) {
     refusal = error;
     device.stop(error ? "refused" : "lost");
-    if (!error) attempt(() => request("GET", ["dictionaries"]));
+    if (!error) attempt(() => call("GET", ["dictionaries"]));
   }
 
   showStatus("off");

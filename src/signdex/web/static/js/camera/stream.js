@@ -7,8 +7,13 @@ const LONGER_SIDE = 640;
 const MOST_UNANSWERED = 2;
 /** Milliseconds after a sign, while the hands are down anyway, that are left to the results. */
 const BREATHER = 200;
+/** Seconds. No query is longer. */
+const LONGEST_TAKE = 22;
 
-/** Calls `onglance(answer)` for each tracked frame, and `onend(error?)` unless it was closed. */
+/**
+ * Calls `onglance(answer)` for each tracked frame, and `onend(error?)` unless it was closed.
+ * An answer with a query has its `take` too: the frames, as `api/takes` wants them.
+ */
 export function streamFrames(video, { onglance, onend }) {
   const url = new URL(address("camera"), location.href);
   url.protocol = url.protocol.replace("http", "ws");
@@ -16,6 +21,7 @@ export function streamFrames(video, { onglance, onend }) {
   const canvas = document.createElement("canvas");
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   let unanswered = [];
+  let recent = [];
   let due = 0;
   let refusal = null;
   let callback = video.requestVideoFrameCallback(onframe);
@@ -37,6 +43,7 @@ export function streamFrames(video, { onglance, onend }) {
     message[8] = stream.recording;
     for (let at = 0; at < jpeg.length; at++) message[9 + at] = jpeg.charCodeAt(at);
     socket.send(message);
+    recent = [...recent.filter(({ time }) => time > now / 1000 - LONGEST_TAKE), { time: now / 1000, jpeg: message.subarray(9) }];
   }
 
   socket.onmessage = ({ data }) => {
@@ -44,7 +51,7 @@ export function streamFrames(video, { onglance, onend }) {
     if (answer.error) refusal = new ApiError(answer);
     unanswered = unanswered.filter((time) => time > answer.time);
     if (answer.query) due = performance.now() + BREATHER;
-    if (answer.phase) onglance({ ...answer, picture: [canvas.width, canvas.height] });
+    if (answer.phase) onglance({ ...answer, take: answer.query && takeOf(answer, recent), picture: [canvas.width, canvas.height] });
   };
   socket.onclose = () => onend(refusal);
 
@@ -58,4 +65,17 @@ export function streamFrames(video, { onglance, onend }) {
     },
   };
   return stream;
+}
+
+/** A query's times begin at 0, and its last frame is the one that was answered. */
+function takeOf({ time: last, query: { times } }, recent) {
+  const parts = times.flatMap((time) => {
+    const frame = recent.find((one) => Math.abs(one.time - (last - times.at(-1) + time)) < 1e-3);
+    if (!frame) return [];
+    const header = new DataView(new ArrayBuffer(12));
+    header.setFloat64(0, time, true);
+    header.setUint32(8, frame.jpeg.length, true);
+    return [header, frame.jpeg];
+  });
+  return new Blob(parts);
 }

@@ -1,9 +1,41 @@
 // Making, changing and forgetting the current query.
 
-import { call } from "../api.js";
+import { call, hooks } from "../api.js";
 import { attempt, clearErrors } from "../notices.js";
 import { state, update } from "../state.js";
 import { checkFile } from "./files.js";
+
+/** By id, how to send a recording again. Each gives a new query. */
+const sources = new Map();
+const restoring = new Map();
+
+export function keepSource(query, send) {
+  sources.set(query.id, send);
+  return query;
+}
+
+// The server forgets a recording when it stops or after a while, but this page still has it.
+hooks.expired = async (sent) => {
+  const { query } = state;
+  if (!sources.has(query?.id) || !sent.includes(query.id)) return false;
+  if (!restoring.has(query.id)) restoring.set(query.id, restore(query).finally(() => restoring.delete(query.id)));
+  await restoring.get(query.id);
+  return true;
+};
+
+/** It takes the old id last, so that nothing is ever done with it half restored. */
+async function restore(lost) {
+  let query = await sources.get(lost.id)();
+  const put = async (part, json) => (query = await call("PUT", ["queries", query.id, part], { json }));
+  if (lost.person) await put("signer", { person: lost.person });
+  if (lost.corrections.length) await put("corrections", lost.corrections);
+  await put("marks", lost.marks);
+  const found = ({ span, hands, dominant }) => ({ start: span?.[0], end: span?.[1], hands, dominant });
+  // A live camera's tracker had seen earlier frames, so it may have found a slightly different sign.
+  if (lost.span && JSON.stringify(found(query)) !== JSON.stringify(found(lost))) await put("marks", found(lost));
+  await put("id", { id: lost.id });
+  if (state.query?.id !== lost.id) forgetQuery(lost);
+}
 
 export function setQuery(query) {
   const earlier = state.query;
@@ -13,7 +45,10 @@ export function setQuery(query) {
   if (earlier) forgetQuery(earlier);
 }
 
-export const forgetQuery = ({ id }) => call("DELETE", ["queries", id], { keepalive: true }).catch(() => {}); // it expires anyway
+export function forgetQuery({ id }) {
+  sources.delete(id);
+  call("DELETE", ["queries", id], { keepalive: true }).catch(() => {}); // it expires anyway
+}
 
 addEventListener("pagehide", () => setQuery(null));
 
@@ -40,7 +75,10 @@ export function changeQuery(part, makeJson) {
 
 export const mark = (marks) => changeQuery("marks", (query) => ({ ...query.marks, ...marks }));
 
-export const sampleQuery = (word) => call("POST", ["samples", word]);
+export async function sampleQuery(word) {
+  const send = () => call("POST", ["samples", word]);
+  return keepSource(await send(), send);
+}
 
 export async function fileQuery(file) {
   const { name } = file;
@@ -50,8 +88,9 @@ export async function fileQuery(file) {
   const control = new AbortController();
   const reading = { name, cancel: () => control.abort() };
   update({ reading });
+  const send = (signal) => call("POST", ["queries"], { search: { name }, body: file, signal });
   try {
-    return await call("POST", ["queries"], { search: { name }, body: file, signal: control.signal });
+    return keepSource(await send(control.signal), () => checkFile(file).then(() => send()));
   } finally {
     if (state.reading === reading) update({ reading: null });
   }

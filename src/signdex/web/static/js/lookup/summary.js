@@ -29,7 +29,7 @@ export function querySummary() {
   let shown = null;
 
   function show() {
-    const { query } = state;
+    const query = state.reading ? null : state.query; // it is about to be replaced
     actions.hidden = !query;
     preview.hidden = marks.hidden = !query?.span;
     save.hidden = !query?.span || !maySave();
@@ -42,6 +42,6 @@ export function querySummary() {
     fill(preview, looping(queryPlayer(query)), h("figcaption", {}, t("query.title")));
   }
 
-  watch(["query", "overview"], show);
+  watch(["query", "reading", "overview"], show);
   return { elements: [preview, marks, actions], refresh: () => ((shown = null), show()) };
 }

@@ -50,7 +50,8 @@ export function lookupView() {
       const cancel = button(t("cancel"), null, () => update({ adding: null }));
       return blank(icon("plus"), title, t("own.adding.help", state.dictionary), steps(), cancel);
     }
-    return query ? results.element : welcome((word) => open(sampleQuery(word)));
+    if (query) return results.element;
+    return pane.querySelector(".welcome") ?? welcome((word) => open(sampleQuery(word)));
   }
 
   function show() {
@@ -70,6 +71,7 @@ export function lookupView() {
   return {
     element,
     enter() {
+      fill(pane); // its animations stopped when it left the page
       show();
       summary.refresh();
       camera.device.resume();

@@ -15,27 +15,42 @@ const inView = new WeakSet();
 const observer = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
 });
-let before = 0;
+/** Milliseconds between looks at whether anything should move, while nothing does. */
+const DOZE = 150;
+let [before, frame, dozing] = [0, null, null];
 
-/** Calls `tick(seconds since the last)` until `element` leaves the page; with 0 while it is unseen. */
+/**
+ * Calls `tick(seconds since the last)` until `element` leaves the page; with 0 while it is unseen.
+ * A tick returns false if it is at rest. While all are, the browser is asked for no frames.
+ */
 export function animate(element, tick) {
-  if (!ticking.size) requestAnimationFrame(advance);
   ticking.set(element, tick);
   observer.observe(element);
+  wake();
+}
+
+function wake() {
+  clearTimeout(dozing);
+  frame ??= requestAnimationFrame((now) => {
+    frame = null;
+    advance(now);
+  });
 }
 
 function advance(now) {
   const elapsed = clamp((now - before) / 1000, 0, 0.1);
   before = now;
+  let moving = false;
   for (const [element, tick] of ticking) {
     if (element.isConnected) {
-      tick(inView.has(element) && (!state.covered || element.closest("dialog")) ? elapsed : 0);
+      if (tick(inView.has(element) && (!state.covered || element.closest("dialog")) ? elapsed : 0) !== false) moving = true;
     } else {
       ticking.delete(element);
       observer.unobserve(element);
     }
   }
-  if (ticking.size) requestAnimationFrame(advance);
+  if (moving) wake();
+  else if (ticking.size) dozing = setTimeout(() => advance(performance.now()), DOZE);
 }
 
 /** A box in which a Player, or the promise of one, loops. `otherwise()` is shown if it fails. */
@@ -51,6 +66,7 @@ export function looping(promised, otherwise = () => null, speed = () => (state.p
         if (!player.video) player.show(phaseAt((time += step), player.seconds));
         else if (!step) player.video.pause();
         else if (player.video.paused) player.video.play().catch(() => {}); // paused again meanwhile
+        return step > 0;
       });
     },
     () => fill(screen, otherwise()),

@@ -3,7 +3,6 @@
 
 import { address, call } from "../api.js";
 import { h } from "../dom.js";
-import { state } from "../state.js";
 import { figurePlayer } from "./figure.js";
 import { loadFrame, nearest, paintFrame } from "./frames.js";
 
@@ -12,7 +11,7 @@ const FRAME_HEIGHT = 420;
 
 export const fetchFigure = async (parts, search) => figurePlayer(await call("GET", [...parts, "figure"], { search }));
 
-export function examplePlayer(sign, example, dictionary = state.dictionary.key) {
+export function examplePlayer(sign, example, dictionary) {
   const parts = ["dictionaries", dictionary, "signs", sign.id, "examples", example.id];
   return example.video ? videoPlayer(address(parts, "video"), example.video) : fetchFigure(parts);
 }

@@ -1,11 +1,12 @@
 // What the keeper of a dictionary can do to its signs.
 
-import { call } from "../api.js";
+import { call, unlessGone } from "../api.js";
 import { button } from "../controls.js";
-import { openForm } from "../dialog.js";
-import { inDictionary, refreshDictionaries } from "../dictionaries.js";
+import { openErasing, openForm } from "../dialog.js";
+import { refreshDictionaries } from "../dictionaries.js";
 import { setQuery } from "../lookup/query.js";
-import { attempt, notify } from "../notices.js";
+import { attempt } from "../notices.js";
+import { asKeeper } from "../site.js";
 import { state, update } from "../state.js";
 import { labelOf, t } from "../text.js";
 import { nameFields } from "./save.js";
@@ -19,35 +20,30 @@ function startAdding({ gloss, variant } = {}) {
 export const addButton = () => state.dictionary.writable && button(t("own.add"), "plus", () => startAdding(), ".primary");
 
 /** `leave()` is called before each action, and `shownExample()` gives the one being watched. */
-export function keeperButtons(sign, shownExample, leave) {
+export function keeperButtons(dictionary, sign, shownExample, leave) {
   const action = (key, iconName, act, kind) => button(t(key), iconName, () => (leave(), attempt(act)), kind);
-  const gloss = labelOf(sign);
   return [
     action("own.addExample", "plus", () => startAdding(sign)),
-    action("own.rename", "rename", () => openRename(sign)),
-    sign.examples.length > 1 &&
-      action("own.removeExample", "remove", () => remove([sign.id, "examples", shownExample().id], t("own.removedExample", { gloss })), ".danger"),
-    action("own.remove", "remove", () => remove([sign.id], t("own.removed", { gloss })), ".danger"),
+    action("own.rename", "rename", () => openRename(dictionary, sign)),
+    sign.examples.length > 1 && action("own.removeExample", "remove", () => openRemove(dictionary, sign, shownExample()), ".danger"),
+    action("own.remove", "remove", () => openRemove(dictionary, sign), ".danger"),
   ];
 }
 
-function openRename(sign) {
+/** The request says what was on screen, and the server refuses it if that is no longer so. */
+function changeSign(method, { key, folder }, { id, gloss, variant }, { parts = [], search, json }) {
+  const options = { search: { folder, gloss, variant, ...search }, json };
+  return asKeeper(() => call(method, ["dictionaries", key, "signs", id, ...parts], options)).finally(() => attempt(refreshDictionaries));
+}
+
+function openRename(dictionary, sign) {
   const [fields, readName] = nameFields(sign);
-  const parts = inDictionary("signs", sign.id);
-  openForm(t("own.rename"), fields, t("own.rename"), async () => {
-    const renamed = await call("PATCH", parts, { json: readName() });
-    const undo = () => call("PATCH", parts, { json: { gloss: sign.gloss, variant: sign.variant } });
-    await changed(t("own.renamed", { gloss: labelOf(renamed) }), undo);
-  });
+  openForm(t("own.rename"), fields, t("own.rename"), () => changeSign("PATCH", dictionary, sign, { search: { undoable: true }, json: readName() }));
 }
 
-async function remove(parts, message) {
-  const dictionary = inDictionary();
-  const { undo } = await call("DELETE", [...dictionary, "signs", ...parts]);
-  await changed(message, () => call("POST", [...dictionary, "undo", undo]));
-}
-
-async function changed(message, undo) {
-  await refreshDictionaries();
-  notify(message, { undo: () => undo().then(() => refreshDictionaries()) });
+function openRemove(dictionary, sign, example) {
+  const key = example ? "own.removeExample" : "own.remove";
+  const help = t(`${key}.help`, { gloss: labelOf(sign), name: dictionary.name, number: sign.examples.indexOf(example) + 1 });
+  const parts = example ? ["examples", example.id] : [];
+  openErasing(t(key), `${help} ${t("own.remove.undo")}`, () => changeSign("DELETE", dictionary, sign, { parts }).catch(unlessGone));
 }

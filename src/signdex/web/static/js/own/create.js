@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { field, textInput } from "../controls.js";
 import { openForm } from "../dialog.js";
-import { refreshDictionaries } from "../dictionaries.js";
+import { chooseDictionary, refreshDictionaries } from "../dictionaries.js";
 import { t } from "../text.js";
 
 export const createDictionary = (json) => call("POST", ["dictionaries"], { json });
@@ -12,7 +12,8 @@ export function openCreate() {
   const [name, language] = [textInput(t("own.defaultName"), { required: true }), textInput("")];
   openForm(t("own.new"), [field(t("own.name"), name), field(t("own.language"), language)], t("own.create"), async () => {
     const { key } = await createDictionary({ name: name.value, language: language.value });
-    await refreshDictionaries(key);
+    await refreshDictionaries();
+    chooseDictionary(key);
     location.hash = "dictionary";
   });
 }

@@ -1,9 +1,8 @@
 // Choosing between the built-in dictionary and one's own.
 
 import { options } from "../controls.js";
-import { refreshDictionaries } from "../dictionaries.js";
+import { chooseDictionary } from "../dictionaries.js";
 import { fill, h } from "../dom.js";
-import { attempt } from "../notices.js";
 import { state, watch } from "../state.js";
 import { t } from "../text.js";
 import { openCreate } from "./create.js";
@@ -16,7 +15,7 @@ export function dictionaryPicker() {
   const select = h("select", { "aria-label": t("own.choose") });
   select.onchange = () => {
     const key = select.value;
-    if (key) return attempt(() => refreshDictionaries(key));
+    if (key) return chooseDictionary(key);
     select.value = state.dictionary.key;
     openCreate();
   };

@@ -9,7 +9,8 @@ import { openEditor } from "../editor/editor.js";
 import { setQuery } from "../lookup/query.js";
 import { looping } from "../media/loop.js";
 import { queryPlayer } from "../media/players.js";
-import { notify } from "../notices.js";
+import { attempt, notify } from "../notices.js";
+import { asKeeper } from "../site.js";
 import { state, update } from "../state.js";
 import { labelOf, t } from "../text.js";
 import { createDictionary } from "./create.js";
@@ -27,12 +28,14 @@ export function nameFields({ gloss = "", variant = "" }) {
 }
 
 export function openSave(sign = {}) {
+  const { query } = state;
+  let offered = [];
   const [fields, readName] = nameFields(sign);
   const target = h("select");
   const name = textInput(t("own.defaultName"));
   const naming = field(t("own.newName"), name);
   const aim = (key) => {
-    fill(target, dictionaryOptions(writable())).value = key;
+    fill(target, dictionaryOptions((offered = writable()))).value = key;
     naming.hidden = Boolean(key);
   };
   target.onchange = () => (naming.hidden = Boolean(target.value));
@@ -41,7 +44,7 @@ export function openSave(sign = {}) {
     dialog.close();
     openEditor().addEventListener("close", () => state.query?.span && openSave(readName()));
   });
-  const preview = h("div.check", {}, looping(queryPlayer(state.query)), adjust);
+  const preview = h("div.check", {}, looping(queryPlayer(query)), adjust);
 
   const dialog = openForm(t("own.save"), [preview, fields, field(t("own.choose"), target), naming], t("query.save"), async () => {
     if (!target.value) {
@@ -49,13 +52,14 @@ export function openSave(sign = {}) {
       await refreshDictionaries();
       aim(key);
     }
-    const saved = await call("POST", ["dictionaries", target.value, "examples"], { json: { ...readName(), query: state.query.id } });
-    if (state.adding) {
+    const dictionary = offered.find(({ key }) => key === target.value);
+    const options = { search: { folder: dictionary.folder }, json: { ...readName(), query: query.id } };
+    const saved = await asKeeper(() => call("POST", ["dictionaries", dictionary.key, "examples"], options)).finally(() => attempt(refreshDictionaries));
+    if (state.adding && state.query?.id === query.id) {
       setQuery(null);
       // Ready for the next sign at once, unless this was one more example of a known one.
       update({ adding: state.adding.gloss ? null : {} });
     }
-    await refreshDictionaries();
-    notify(t("own.saved", { gloss: labelOf(saved), name: target.selectedOptions[0].text }));
+    notify(t("own.saved", { gloss: labelOf(saved), name: dictionary.name }));
   });
 }

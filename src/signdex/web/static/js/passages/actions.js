@@ -1,21 +1,22 @@
 // What can be done to a whole passage.
 
-import { address, call } from "../api.js";
-import { openDialog, openForm } from "../dialog.js";
+import { address, call, unlessGone } from "../api.js";
+import { openDialog, openErasing } from "../dialog.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { notify } from "../notices.js";
 import { t } from "../text.js";
+import { forgetHistory } from "./edits.js";
 
 export const tallyOf = (count, confirmed) => t("passages.tally", { count, confirmed });
 
 export function openDelete({ id, name }, ondeleted) {
-  const dialog = openForm(t("passage.delete"), h("p", {}, t("passage.delete.help", { name })), t("passage.delete"), async () => {
-    await call("DELETE", ["passages", id]);
+  const dialog = openErasing(t("passage.delete"), t("passage.delete.help", { name }), async () => {
+    await call("DELETE", ["passages", id]).catch(unlessGone);
+    forgetHistory(id);
     notify(t("passage.deleted", { name }));
     dialog.addEventListener("close", ondeleted);
   });
-  dialog.classList.add("erasing");
 }
 
 export function openExport({ id, name, timed, video }) {

@@ -2,11 +2,12 @@
 
 import { call } from "../api.js";
 import { blank, button } from "../controls.js";
-import { inDictionary } from "../dictionaries.js";
+import { openErasing } from "../dialog.js";
 import { fill, h, say } from "../dom.js";
 import { icon } from "../icons.js";
 import { checkFile } from "../lookup/files.js";
 import { clearErrors, notify } from "../notices.js";
+import { state } from "../state.js";
 import { t } from "../text.js";
 
 const ASK_EVERY = 500;
@@ -22,6 +23,7 @@ export function adding(onadded) {
 
   /** What was `filmed` exists nowhere else, so it is held for another try. */
   async function add(file, filmed) {
+    const { key } = state.dictionary;
     const control = new AbortController();
     const job = Math.random().toString(36).slice(2);
     const [bar, stage] = [h("progress", { "aria-label": file.name }), h("p", { role: "status" }, t("passages.stage.receiving"))];
@@ -36,15 +38,16 @@ export function adding(onadded) {
     }, ASK_EVERY);
     try {
       await checkFile(file);
-      const passage = await call("POST", inDictionary("passages"), { search: { name: file.name, job }, body: file, signal: control.signal });
+      const passage = await call("POST", ["dictionaries", key, "passages"], { search: { name: file.name, job }, body: file, signal: control.signal });
       clear();
       onadded(passage);
     } catch (error) {
       clear();
-      if (control.signal.aborted) return;
-      if (!filmed) return notify(error.message, { error: true });
-      const choices = [button(t("passages.retry"), null, () => add(file, true), ".primary"), button(t("passages.discard"), null, clear)];
-      show(blank(icon("alert"), t("passages.failed"), error.message, h("div.row", {}, choices)));
+      const cancelled = control.signal.aborted;
+      if (!filmed) return cancelled || notify(error.message, { error: true });
+      const discard = () => openErasing(t("passages.discard"), t("passages.discard.help"), clear);
+      const choices = [button(t("passages.retry"), null, () => add(file, true), ".primary"), button(t("passages.discard"), null, discard)];
+      show(blank(icon("alert"), t("passages.failed"), cancelled ? t("passages.cancelled") : error.message, h("div.row", {}, choices)));
       element.querySelector("p").role = "alert";
     } finally {
       clearInterval(asking);

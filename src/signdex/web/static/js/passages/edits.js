@@ -8,14 +8,23 @@ import { t } from "../text.js";
 const NARROWEST = 0.08;
 const USUAL = 0.4;
 
+/** What Undo needs is kept with the tab, so it outlasts a reload and a visit to another view. */
+const historyKey = (id) => `undo:${id}`;
+export const forgetHistory = (id) => sessionStorage.removeItem(historyKey(id));
+
 /** Calls `onchange()` whenever `.signs` has changed, or `.isSaving()`. */
 export function signEdits(passage, onchange) {
-  const history = [];
+  let history = JSON.parse(sessionStorage.getItem(historyKey(passage.id))) ?? [];
   let [saved, saving, waiting] = [passage.signs, Promise.resolve(), 0];
   const find = (id) => edits.signs.find((sign) => sign.id === id);
 
+  function setHistory(steps) {
+    history = steps;
+    sessionStorage.setItem(historyKey(passage.id), JSON.stringify(steps));
+  }
+
   /** With no `sign`, the one with this id is deleted. */
-  function set(id, sign) {
+  function set(id, sign, onfailure) {
     edits.signs = [...edits.signs.filter((other) => other.id !== id), ...(sign ? [sign] : [])].sort((a, b) => a.start - b.start);
     const json = sign && { start: sign.start, end: sign.end, gloss: sign.gloss, confirmed: sign.confirmed };
     waiting++;
@@ -23,7 +32,7 @@ export function signEdits(passage, onchange) {
       try {
         saved = await call(sign ? "PUT" : "DELETE", ["passages", passage.id, "signs", id], { json, keepalive: true });
       } catch (error) {
-        history.length = 0;
+        onfailure(error);
         notify(`${t("passage.unsaved")} ${error.message}`, { error: true });
       }
       if (--waiting) return;
@@ -33,9 +42,11 @@ export function signEdits(passage, onchange) {
     onchange();
   }
 
+  /** A change whose answer was lost may have been saved, so only a refused one loses its Undo. */
   function change(id, sign) {
-    history.push([id, find(id)]);
-    set(id, sign);
+    const step = [id, find(id)];
+    setHistory([...history, step]);
+    set(id, sign, ({ code }) => code !== "offline" && setHistory(history.filter((other) => other !== step)));
   }
 
   /** Between the signs, in order. Some have no width. */
@@ -55,8 +66,10 @@ export function signEdits(passage, onchange) {
     mayUndo: () => history.length > 0,
     /** Returns the id of the sign concerned. */
     undo() {
-      const [id, sign] = history.pop();
-      set(id, sign);
+      const [id, sign] = history.at(-1);
+      const place = history.length - 1;
+      setHistory(history.slice(0, place));
+      set(id, sign, ({ code }) => code === "offline" && setHistory(history.toSpliced(place, 0, [id, sign])));
       return id;
     },
     /** How far a sign's ends can go. */

@@ -2,10 +2,10 @@
 
 import { call } from "../api.js";
 import { cameraPanel } from "../camera/panel.js";
-import { button } from "../controls.js";
+import { button, failed, loading } from "../controls.js";
 import { fill, h, say } from "../dom.js";
 import { filePicker } from "../lookup/files.js";
-import { attempt, notify } from "../notices.js";
+import { notify } from "../notices.js";
 import { state, watch } from "../state.js";
 import { language, t } from "../text.js";
 import { openDelete, tallyOf } from "./actions.js";
@@ -14,16 +14,16 @@ import { adding } from "./adding.js";
 const dated = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 
 export function passagesHome() {
-  let longest = Infinity;
+  let [longest, latest] = [Infinity, null];
   const camera = cameraPanel({ onfilm: (blob) => add(new File([blob], recordingName()), true), longest: () => longest });
   const side = h("section.side", { "aria-label": t("camera.title") }, camera.stage, h("div.sources.row", {}, camera.buttons, filePicker(add)));
-  const [limits, list, folder] = [h("p.note"), h("ul.kept"), h("p.note")];
+  const [limits, list, below] = [h("p.note"), h("ul.kept"), h("div")];
   const added = adding(({ id, name }) => {
     if (element.isConnected) location.hash = `passages/${id}`;
     else notify(t("passages.added", { name }));
   });
   const about = [h("h2", {}, t("passages.title")), h("p.lead", {}, t("passages.lead")), h("p", {}, t("passages.kept")), limits];
-  const pane = h("section.welcome", {}, about, h("h3", { tabindex: -1 }, t("passages.list")), list, folder);
+  const pane = h("section.welcome", {}, about, h("h3", { tabindex: -1 }, t("passages.list")), list, below);
   const element = h("div.lookup.passages", {}, side, added.element, pane);
 
   function add(file, filmed = false) {
@@ -40,15 +40,24 @@ export function passagesHome() {
     return h("li", {}, h("a", { href: `#passages/${passage.id}` }, h("bdi", {}, name), h("span.note", {}, facts)), remove);
   }
 
-  const refresh = () =>
-    attempt(async () => {
-      if (!element.isConnected) return;
+  async function refresh() {
+    if (!element.isConnected) return;
+    const mine = (latest = {});
+    fill(limits);
+    fill(list);
+    fill(below, loading());
+    try {
       const answer = await call("GET", ["passages"]);
+      if (latest !== mine) return;
       ({ longest } = answer);
       say(limits, t("passages.limits", { length: longest / 60, size: state.overview.upload_bytes / 1e6, name: state.dictionary.name }));
       fill(list, answer.passages.map(row));
-      say(folder, answer.passages.length ? t("own.folder", answer) : t("passages.none"));
-    });
+      fill(below, h("p.note", {}, answer.passages.length ? t("own.folder", answer) : t("passages.none")));
+    } catch (error) {
+      if (latest === mine) fill(below, failed(error, refresh));
+      if (!error.code) reportError(error);
+    }
+  }
 
   watch(["dictionary"], refresh);
   addEventListener("beforeunload", (event) => (added.isBusy() || camera.isFilming()) && event.preventDefault());

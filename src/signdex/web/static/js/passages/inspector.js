@@ -1,16 +1,15 @@
 // The chosen sign: its candidates, and its gloss to confirm or change.
 
 import { call } from "../api.js";
-import { blank, button, relabel, textInput } from "../controls.js";
+import { blank, button, failed, loading, relabel, textInput } from "../controls.js";
 import { debounced, fill, h, say } from "../dom.js";
-import { attempt } from "../notices.js";
 import { signCard } from "../signs/card.js";
 import { moment, t } from "../text.js";
 
 export function signInspector(passage, edits, { onchoose, onremove, speed }) {
   const dictionary = passage.dictionary_key;
   let [sign, listed, entries] = [null, null, []];
-  const [heading, times, none] = [h("h3", { tabindex: -1 }), h("span.note"), h("p.note", { hidden: true }, t("passage.candidates.none"))];
+  const [heading, times, instead] = [h("h3", { tabindex: -1 }), h("span.note"), h("div")];
   const cards = h("ol.cards.small", { "aria-label": t("passage.candidates") });
   const words = h("datalist", { id: "glosses" });
   const gloss = textInput("", { maxlength: 200, list: words.id, "aria-label": t("own.gloss"), placeholder: t("passage.gloss.hint") });
@@ -26,7 +25,7 @@ export function signInspector(passage, edits, { onchoose, onremove, speed }) {
     h("div.row", {}, h("div.which", {}, heading, times), button(t("passage.remove"), "remove", () => onremove(sign.id), ".quiet.bare.danger"), steps),
     h("form.row", { onsubmit }, gloss, words, confirm),
     cards,
-    none,
+    instead,
   );
   const element = h("section.inspector");
   const typed = () => gloss.value.trim() || null;
@@ -60,14 +59,21 @@ export function signInspector(passage, edits, { onchoose, onremove, speed }) {
   }
 
   async function listCandidates(mine) {
+    const { id } = sign;
+    fill(cards);
+    fill(instead, loading());
     await edits.settled();
     if (listed !== mine) return;
-    const found = await call("GET", ["passages", passage.id, "signs", sign.id, "candidates"]);
-    if (listed !== mine) return;
-    entries = found;
-    const take = (entry) => edits.put(sign.id, { gloss: entry.gloss, confirmed: true });
+    try {
+      const found = await call("GET", ["passages", passage.id, "signs", id, "candidates"]);
+      if (listed !== mine) return;
+      entries = found;
+    } catch (error) {
+      return listed === mine && fill(instead, failed(error, () => listCandidates(mine)));
+    }
+    const take = (entry) => edits.put(id, { gloss: entry.gloss, confirmed: true });
     fill(cards, entries.map((entry) => signCard(entry, take, { dictionary, speed })));
-    none.hidden = entries.length > 0;
+    fill(instead, !entries.length && h("p.note", {}, t("passage.candidates.none")));
     showConfirmed();
   }
 
@@ -83,13 +89,12 @@ export function signInspector(passage, edits, { onchoose, onremove, speed }) {
     if (!sign) return (listed = null), fill(element, invitation());
     if (!chosen.isConnected) fill(element, chosen);
     if (before?.id !== sign.id || before.gloss !== sign.gloss) gloss.value = sign.gloss ?? "";
-    if (before?.id !== sign.id) fill(cards).nextSibling.hidden = true;
     say(heading, t("passage.position", { number: edits.signs.indexOf(sign) + 1, count: edits.signs.length }));
     say(times, t("passage.times", { start: moment(sign.start, passage.timed), end: moment(sign.end, passage.timed) }));
     [-1, 1].forEach((by, which) => (steps[which].ariaDisabled = String(!neighbour(by))));
     showConfirmed();
     const look = JSON.stringify([sign.id, sign.candidates]);
-    if (look !== listed) attempt(() => listCandidates((listed = look)));
+    if (look !== listed) listCandidates((listed = look));
   }
 
   return { element, show, flush: keepTyped, focus: () => gloss.focus() };

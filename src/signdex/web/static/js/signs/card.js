@@ -8,8 +8,8 @@ import { examplePlayer } from "../media/players.js";
 import { privateMark } from "../site.js";
 import { percent, t } from "../text.js";
 
-/** `dictionary` is a key, if it is not the chosen one. `speed()` may slow the sign down, or stop it. */
-export function signCard(sign, onopen, { dictionary, speed } = {}) {
+/** `dictionary` is the key of the one that it is in. `speed()` may slow the sign down, or stop it. */
+export function signCard(sign, onopen, { dictionary, speed }) {
   const [example] = sign.examples;
   const screen = example ? looping(examplePlayer(sign, example, dictionary), () => unshown(sign), speed) : h("div.screen", {}, unshown(sign));
   const open = h("button.open", { onclick: () => onopen(sign) }, nameOf(sign));

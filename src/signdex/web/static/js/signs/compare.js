@@ -11,8 +11,8 @@ import { unshown } from "./card.js";
 
 export const speedChoice = (onchoose) => segmented(t("entry.speed"), [1, 0.5, 0.25].map((one) => [one, t(`entry.speed.${one}`)]), onchoose);
 
-/** `query` may be null. `.show(sign, example)` sets the other side. */
-export function comparison(query) {
+/** `dictionary` is a key, and `query` may be null. `.show(sign, example)` sets the other side. */
+export function comparison(dictionary, query) {
   const screens = { query: h("div.screen"), sign: h("div.screen") };
   const players = {};
   let [time, speed, playing, latest] = [0, 1, !state.paused, null];
@@ -62,7 +62,7 @@ export function comparison(query) {
     fill(screens.sign, !example && unshown(sign));
     if (!example) return;
     attempt(async () => {
-      const player = await examplePlayer(sign, example);
+      const player = await examplePlayer(sign, example, dictionary);
       if (latest === example) seat("sign", player);
       time = 0;
     });

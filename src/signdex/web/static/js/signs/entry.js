@@ -1,41 +1,44 @@
 // One sign, opened: beside the query, with its notes, its variants and similar signs.
 
 import { call } from "../api.js";
-import { button, outsideLink, segmented } from "../controls.js";
+import { button, failed, loading, outsideLink, segmented } from "../controls.js";
 import { openDialog } from "../dialog.js";
-import { inDictionary } from "../dictionaries.js";
 import { fill, h } from "../dom.js";
-import { attempt } from "../notices.js";
 import { keeperButtons } from "../own/actions.js";
 import { maySave, openSave } from "../own/save.js";
-import { state } from "../state.js";
+import { state, watch } from "../state.js";
 import { t } from "../text.js";
 import { alsoOf, nameOf, signCard } from "./card.js";
 import { comparison } from "./compare.js";
 
-export function openEntry(first, query) {
-  const compared = comparison(query);
+export function openEntry(dictionary, first, query) {
+  const compared = comparison(dictionary.key, query);
   const [examples, details, related] = [h("div.examples"), h("div.details"), h("div.related")];
   const body = h("div.body", {}, h("div.watch", {}, compared.element, examples), details, related);
   const dialog = openDialog(query ? "entry.paired" : "entry", "", body);
   let current = null;
 
-  function show(sign) {
-    current = sign;
+  async function show(sign) {
+    const mine = (current = {});
     let [example] = sign.examples;
     const choose = (chosen) => compared.show(sign, (example = chosen));
     const numbered = sign.examples.map((one, index) => [one, t("entry.example", { number: index + 1 })]);
     fill(dialog.heading, nameOf(sign));
     fill(examples, numbered.length > 1 && segmented(t("own.examples", { count: numbered.length }), numbered, choose).choose(example));
     choose(example);
-    attempt(async () => {
-      const entry = await call("GET", inDictionary("signs", sign.id));
-      if (current !== sign) return;
+    fill(details, loading());
+    fill(related);
+    try {
+      const entry = await call("GET", ["dictionaries", dictionary.key, "signs", sign.id]);
+      if (current !== mine) return;
       const keep = query && maySave() && button(t("entry.keep"), "check", () => (dialog.close(), openSave(sign)));
-      const keeper = state.dictionary.writable && keeperButtons(sign, () => example, () => dialog.close());
+      const keeper = dictionary.writable && keeperButtons(dictionary, sign, () => example, () => dialog.close());
       fill(details, alsoOf(sign), facts(entry), h("p.note", {}, t("entry.label")), h("div.row", {}, keep, keeper));
       fill(related, group(t("entry.variants"), entry.variants), group(t("entry.similar"), entry.similar));
-    });
+    } catch (error) {
+      if (current === mine) fill(details, failed(error, () => goTo(sign)));
+      if (!error.code) reportError(error);
+    }
   }
 
   function goTo(sign) {
@@ -45,9 +48,12 @@ export function openEntry(first, query) {
   }
 
   const group = (title, signs) =>
-    signs.length > 0 && [h("h3", {}, title), h("ul.cards.small", {}, signs.map((sign) => signCard(sign, goTo)))];
+    signs.length > 0 && [h("h3", {}, title), h("ul.cards.small", {}, signs.map((sign) => signCard(sign, goTo, { dictionary: dictionary.key })))];
 
   show(first);
+  // It may be private, so it goes when the keeper is signed out.
+  const isStale = () => state.dictionary.key !== dictionary.key || state.dictionary.folder !== dictionary.folder;
+  dialog.addEventListener("close", watch(["dictionary"], () => isStale() && dialog.close()));
 }
 
 function facts({ sign, notes, hands, places, estimated }) {

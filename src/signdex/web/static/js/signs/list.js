@@ -1,11 +1,10 @@
 // A grid of signs with its filters: ranked by the current query, or browsed by word.
 
 import { call } from "../api.js";
-import { blank, button, relabel } from "../controls.js";
-import { inDictionary } from "../dictionaries.js";
+import { blank, button, failed, loading, relabel } from "../controls.js";
 import { fill, h, narrow, say } from "../dom.js";
 import { icon } from "../icons.js";
-import { announce, attempt } from "../notices.js";
+import { announce } from "../notices.js";
 import { addButton } from "../own/actions.js";
 import { state, update, watch } from "../state.js";
 import { labelOf, sentence, t } from "../text.js";
@@ -26,24 +25,38 @@ export function signList({ ranked }) {
   const element = h("div.list", {}, head, remarks, cards, empty, more);
   more.hidden = true;
   watch(["paused"], () => relabel(pause, t(state.paused ? "list.play" : "list.pause"), state.paused ? "play" : "pause"));
-  let [loading, asked] = [null, null];
+  let [asking, asked] = [null, null];
 
   function refresh() {
-    loading?.abort();
+    asking?.abort();
     if (ranked && asked !== (asked = state.query?.id)) filters.forgetSign();
+    element.classList.remove("unsure");
+    say(heading, t(ranked ? "results.title" : "list.title"));
+    fill(remarks);
+    fill(cards);
     if (element.isConnected) load(0);
   }
 
-  function load(offset) {
-    loading?.abort();
-    const { signal } = (loading = new AbortController());
+  async function load(offset) {
+    asking?.abort();
+    const { signal } = (asking = new AbortController());
+    const [{ dictionary }, query] = [state, ranked ? state.query : null];
     const limit = ranked ? (narrow.matches ? 6 : 8) : 18;
-    const search = { ...filters.values(), ...(ranked && { query: state.query.id }), offset, limit };
-    attempt(async () => show(await call("GET", inDictionary("signs"), { search, signal }), offset));
+    const search = { ...filters.values(), ...(query && { query: query.id }), offset, limit };
+    more.hidden = true;
+    fill(empty, loading());
+    try {
+      const page = await call("GET", ["dictionaries", dictionary.key, "signs"], { search, signal });
+      if (!signal.aborted) show(page, offset, dictionary, query);
+    } catch (error) {
+      if (signal.aborted) return;
+      fill(empty, failed(error, () => load(offset)));
+      if (!error.code) reportError(error);
+    }
   }
 
-  function show(page, offset) {
-    const added = page.signs.map((sign) => signCard(sign, (chosen) => openEntry(chosen, ranked ? state.query : null)));
+  function show(page, offset, dictionary, query) {
+    const added = page.signs.map((sign) => signCard(sign, (chosen) => openEntry(dictionary, chosen, query), { dictionary: dictionary.key }));
     if (offset) cards.append(...added);
     else fill(cards, added);
     if (offset) added[0]?.querySelector(".open").focus();
@@ -53,7 +66,7 @@ export function signList({ ranked }) {
     const unsure = ranked && page.total > 0 && !page.confident;
     element.classList.toggle("unsure", unsure);
     say(heading, ranked ? t(unsure ? "results.unsure" : "results.title") : t("list.count", { count: page.total }));
-    const warnings = [...(ranked ? state.query.warnings : []), ...page.warnings];
+    const warnings = [...(query?.warnings ?? []), ...page.warnings];
     say(remarks, [...(unsure ? [t("results.unsure.help")] : []), ...new Set(warnings.map(sentence))].join(" "));
     const best = ranked && page.signs[0] && !unsure && t("results.announce", { gloss: labelOf(page.signs[0]) });
     if (!offset) announce(best || heading.textContent);
