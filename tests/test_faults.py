@@ -111,7 +111,7 @@ def test_a_damaged_encoder_is_named(store, place):
 def test_a_dictionary_that_was_cut_short_is_named_and_left_alone(store, tmp_path, kept):
     file = shutil.copytree(store.folder, tmp_path / "cut") / "dictionary.sqlite"
     file.write_bytes(content := file.read_bytes()[:kept])
-    with pytest.raises(SigndexError, match=r"cut: .*(damaged|no dictionary here)"):
+    with pytest.raises(SigndexError, match=r"cut: .*(damaged|missing or empty)"):
         signdex.search(segment(1).track, Dictionary.open(file.parent))
     assert file.read_bytes() == content
 

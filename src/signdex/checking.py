@@ -9,6 +9,7 @@ import numpy as np
 
 from signdex.arrays import Floats, Ints
 from signdex.dictionary import Dictionary, DictionaryLike, Example, Snapshot
+from signdex.dictionary.damage import find_damage
 from signdex.matching.learned import Encoder, embeddings_of
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_bouts
@@ -28,7 +29,7 @@ MOST_NEARER = 0.1
 STRANGERS = 2000
 """That share is measured on at most this many examples, so time is linear."""
 
-Kind = Literal["untracked", "odd span", "shown twice", "two glosses", "unlike others"]
+Kind = Literal["damaged", "untracked", "odd span", "shown twice", "two glosses", "unlike others"]
 
 
 class Finding(NamedTuple):
@@ -40,11 +41,19 @@ class Finding(NamedTuple):
 def check(dictionary: DictionaryLike) -> list[Finding]:
     """In the order of the examples' glosses. Nothing is changed, and a finding is no verdict."""
     opened = Dictionary.open(dictionary)
-    snapshot = opened.examples()
+    opened.examples()  # refuses an empty dictionary
     examples = {example.id: example for example in opened.examples_of()}
     encoder = encoder_of(opened.folder)
-    findings = [*_sharing_a_video(examples), *_unlike_others(examples, snapshot, encoder)]
-    for number, segment in opened.segments(examples):
+    damage = find_damage(opened.database, examples)
+    findings = [
+        Finding(examples[number], "damaged", f"its {part} cannot be read. Add its source again")
+        for number, part in damage.items()
+    ]
+    findings += _sharing_a_video(examples)
+    unreadable = {number for number, part in damage.items() if part != "clip"}
+    if (snapshot := Snapshot(opened.database, without=unreadable)).sign_count:
+        findings += _unlike_others(examples, snapshot, encoder)
+    for number, segment in opened.segments(examples.keys() - unreadable):
         findings += _own_faults(examples[number], segment, encoder)
     return sorted(findings, key=lambda one: (one.example.filing.label.casefold(), one.example.id))
 

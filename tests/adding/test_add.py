@@ -33,7 +33,7 @@ def test_a_folder_gives_its_signs_and_its_junk_is_ignored(tmp_path, add, store):
 def test_a_tree_too_deep_is_refused_and_not_guessed_at(tmp_path, add, store):
     save_sign(tmp_path / "videos/topics/home/1.pose", 0)
     assert "too deep" in add(tmp_path / "videos").failures[0]
-    assert labels(store) == {}
+    assert not store.exists()
 
 
 def test_bad_inputs_are_each_named_and_the_rest_added(tmp_path, add, store):
@@ -131,7 +131,7 @@ def test_a_removed_sign_is_tracked_again_since_its_frames_are_gone(filmed, add, 
     assert not (store / "clips").exists()
     dictionary = Dictionary.open(store)
     dictionary.remove(signs=[dictionary.named("help").id])
-    assert not add(listed, keep_video=False).failures
+    assert not add(listed, keep_video=False, restore=True).failures
     assert len(calls) == 2
 
 

@@ -114,7 +114,7 @@ def test_an_elan_file_gives_private_examples(tmp_path, add, store):
     write_pose(track, folder / "talk.pose")
 
     def annotate(*glosses):
-        signs = [{"start": start, "end": end, "gloss": gloss, "candidates": []}
+        signs = [{"start": start, "end": end, "gloss": gloss, "candidates": [], "confirmed": True}
                  for gloss, (start, end) in zip(glosses, spans, strict=True)]  # fmt: skip
         transcript = {"query": "talk.mp4", "signs": signs, "untracked": []}
         (folder / "talk.eaf").write_bytes(render([transcript], "eaf"))

@@ -60,7 +60,7 @@ def test_its_tree_alone_never_becomes_signs(tmp_path, entries, add, store, folde
     export(tmp_path, entries)
     (failure,) = add(tmp_path / folder).failures
     assert "--videos" in failure
-    assert labels(store) == {}
+    assert not store.exists()
 
 
 def test_a_two_letter_gloss_is_still_a_gloss(tmp_path, add, store):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from signdex.batches.cache import TrackCache
 from signdex.track import Span
+from signdex.track_cache import TrackCache
 from signdex.tracking import TrackingOptions
 from tests.synthetic import sign_track
 

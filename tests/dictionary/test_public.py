@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from signdex import Dictionary, Filing, Searcher, SigndexError, Transcriber
-from signdex.adding.flags import LISTED
 from signdex.dictionary import FITTED, Clip
+from signdex.dictionary.records import LISTED
 from signdex.matching.segment import Segment
 from signdex.methods import METHODS, OWN_ENCODER
 from signdex.spotting.methods import SPOTTING_METHODS
@@ -172,19 +172,35 @@ def test_an_unknown_column_changes_nothing(whole):
         ("https://example.org/{id}/{gloss}?t={my topic}", "https://example.org/7/a%2Fb?t=x%26y"),
         ("page", "https://example.org/own"),
         ("script", None),
-        ("https://example.org/{absent}", None),
+        ("https://example.org/{Signbank ID}", "https://example.org/7"),
         ("", None),
     ],
 )
 def test_a_link_comes_from_a_pattern_or_a_column_of_a_public_example(tmp_path, link, expected):
     notes = {"my topic": "x&y", "page": "https://example.org/own", "script": "javascript:go()"}
     filing = Filing("a/b", list_id="7", notes=notes)
-    dictionary = Dictionary.create(tmp_path, link=link)
+    dictionary = Dictionary.create(tmp_path)
     hidden = replace(filing, list_id="8", notes={"page": "https://example.org/no"}, public=False)
     dictionary.add_example(hidden, segment(1))
     dictionary.add_example(filing, segment(0))
-    (sign,) = dictionary.public().signs()
-    assert (sign.links, sign.notes) == ((expected,) if expected else (), {})
+    dictionary.set_public(True, columns=notes)
+    (sign,) = Dictionary.create(tmp_path, link=link).public().signs()
+    assert sign.links == ((expected,) if expected else ())
+
+
+@pytest.mark.parametrize("link", ["https://example.org/{informant}", "informant"])
+def test_a_link_shows_a_column_only_while_that_is_public(tmp_path, link):
+    with pytest.raises(SigndexError, match="publish --note informant"):
+        Dictionary.create(tmp_path / "new", link=link)
+    assert not (tmp_path / "new").exists()
+    dictionary = Dictionary.create(tmp_path)
+    dictionary.add_example(Filing("a", notes={"informant": "https://example.org/ana"}), segment(0))
+    with pytest.raises(SigndexError, match="publish --note informant"):
+        Dictionary.create(tmp_path, link=link)
+    dictionary.set_public(True, columns=["informant"])
+    assert Dictionary.create(tmp_path, link=link).public().named("a").links
+    dictionary.set_public(False, columns=["informant"])
+    assert not dictionary.public().named("a").links
 
 
 @pytest.mark.parametrize("link", ["javascript:{id}", "https://example.org/", "example.org/{id}"])

@@ -54,15 +54,25 @@ def test_the_first_format_still_opens(tmp_path):
     np.testing.assert_allclose(stored.track.centres[30, 0], [251.0, 43.0], atol=0.01)
     for method in ("learned", "dtw"):
         assert signdex.search(stored.track, dictionary, method=method).matches[0].gloss == "book"
-    dictionary.add_example(Filing("friend"), segment(3))
-    assert dictionary.about().signs == 4
+    before = dictionary.signs(), dictionary.examples_of()
+    assert dictionary.public().signs()
+    assert sql(dictionary, "PRAGMA user_version") == [(1,)], "reading upgrades nothing"
+    dictionary.remove(examples=[dictionary.add_example(Filing("friend"), segment(3))])
+    assert sql(dictionary, "PRAGMA user_version") == [(2,)]
+    assert (dictionary.signs(), dictionary.examples_of()) == before
+    assert example.video.exists()
+
+
+def test_saving_an_example_twice_keeps_one(dictionary):
+    first, second = (dictionary.add_example(Filing("moon"), segment(4)) for _ in range(2))
+    assert (first, labels(dictionary)["moon"]) == (second, 1)
 
 
 def test_a_newer_format_is_refused_and_left_alone(dictionary):
-    sql(dictionary, "PRAGMA user_version = 2")
+    sql(dictionary, "PRAGMA user_version = 3")
     before = bytes_on_disk(dictionary.folder)
     for opening in (Dictionary.open, Dictionary.create):
-        with pytest.raises(SigndexError, match=r"format 2.*Upgrade signdex"):
+        with pytest.raises(SigndexError, match=r"format 3.*Upgrade signdex"):
             opening(dictionary.folder)
     assert bytes_on_disk(dictionary.folder) == before
 
@@ -77,8 +87,8 @@ def test_what_is_not_a_dictionary_is_named(tmp_path):
 
 
 def test_variants_stay_apart_and_spellings_do_not(dictionary):
-    for gloss, variant in [("caf\u00e9", ""), (" cafe\u0301 ", ""), ("caf\u00e9", "2")]:
-        dictionary.add_example(Filing(gloss, variant), segment(4))
+    for signer, name in enumerate([("caf\u00e9", ""), (" cafe\u0301 ", ""), ("caf\u00e9", "2")]):
+        dictionary.add_example(Filing(*name), segment(4, signer))
     assert {s.label: s.examples for s in dictionary.find("CAFE")} == {"café": 2, "café (2)": 1}
     with pytest.raises(SigndexError, match="which variant"):
         dictionary.named("café")

@@ -1,6 +1,6 @@
 """What a list or an export says about publishing each row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from signdex.dictionary.records import LISTED
@@ -12,10 +12,6 @@ _ANSWERS = {
     **dict.fromkeys(("true", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "no", "n", "0", "none", ""), False),
 }
-
-
-def listed_flag(notes: Mapping[str, str]) -> bool | None:
-    return notes[LISTED] == "yes" if LISTED in notes else None
 
 
 def with_flags(

@@ -1,5 +1,6 @@
 """Folders whose names give the glosses: GLOSS.mp4 and GLOSS/anything.mp4."""
 
+import mimetypes
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from signdex.dictionary.records import tidy
 from signdex.errors import InputError
 from signdex.formats.exports.signbank import is_signbank_video
 from signdex.formats.lists import is_list
-from signdex.formats.reading import files_under, visible_in
+from signdex.formats.paths import is_hand_path
+from signdex.formats.reading import TABLE_SUFFIXES, files_under, visible_in
 from signdex.messages import count, explain
 from signdex.recordings import RECORDING_SUFFIXES
 
@@ -32,7 +34,9 @@ def read_folder(folder: Path, report: AddReport) -> Source:
                 if file.is_dir():
                     deeper[file] = list(filter(_is_recording, files_under(file)))
                 elif not _is_recording(file):
-                    continue
+                    if _may_be_video(file):
+                        source.doubtful.add(name)
+                        report.tell("warning", f"{file}: passed over. Convert it to an MP4.")
                 elif is_list(file):
                     source.doubtful.add(name)
                     report.tell("warning", f"{file}: passed over. To use it as a list, name it.")
@@ -72,13 +76,31 @@ def _refuse_signbank_tree(folder: Path, files: list[Path]) -> None:
 
 
 def _is_recording(file: Path) -> bool:
-    return file.suffix.lower() in RECORDING_SUFFIXES
+    suffix = file.suffix.lower()
+    return suffix in RECORDING_SUFFIXES or (suffix in TABLE_SUFFIXES and is_hand_path(file))
+
+
+def _may_be_video(file: Path) -> bool:
+    kind, _ = mimetypes.guess_type(file.name)
+    return (kind or "").startswith("video/") or file.suffix.lower() in (".mxf", ".dv", ".vob")
+
+
+def recordings_under(folder: Path) -> list[Path]:
+    """At any depth, without lists and without a dictionary's own clips."""
+    return [
+        file
+        for file in files_under(folder)
+        if _is_recording(file) and not is_list(file) and not _is_own_clips(file.parent)
+    ]
+
+
+def _is_own_clips(folder: Path) -> bool:
+    return folder.name == clips.FOLDER and (folder.parent / FILE_NAME).exists()
 
 
 def _visible(folder: Path) -> list[Path]:
     """Without the clips of a dictionary that is kept among its sources."""
-    own = folder / clips.FOLDER if (folder / FILE_NAME).exists() else None
-    return [path for path in visible_in(folder) if path != own]
+    return [path for path in visible_in(folder) if not _is_own_clips(path)]
 
 
 def _inferred(folder: Path, examples: Counter[str]) -> str:

@@ -7,10 +7,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from signdex.adding.flags import listed_flag, with_flags
+from signdex.adding.flags import with_flags
+from signdex.adding.folders import recordings_under
 from signdex.adding.report import AddReport
 from signdex.adding.wanted import Source, Wanted, name_within
 from signdex.dictionary import Filing
+from signdex.dictionary.records import listed_flag
 from signdex.errors import InputError
 from signdex.formats import lists
 from signdex.formats.exports import Export, signbank
@@ -44,11 +46,15 @@ def list_source(path: Path, videos: Path | None, report: AddReport) -> Source:
 
 def corpus_source(
     path: Path, files: Sequence[Path], tiers: Sequence[str], person: Person, report: AddReport
-) -> Source:
-    """`path` is one ELAN file, or the folder that holds `files`."""
+) -> Source | None:
+    """`path` is one ELAN file, or the folder that holds `files`.
+
+    None if they hold nothing but signdex's own guesses.
+    """
     from signdex.formats.eaf.corpus import read_corpus
 
     source, folder = Source.at(path), path if path.is_dir() else path.parent
+    annotated: set[Path] = set()
     for file in files:
         try:
             entries = read_corpus(file, tiers, person, lambda line: report.tell("warning", line))
@@ -57,9 +63,32 @@ def corpus_source(
             report.tell("failed", explain(error, file))
             continue
         for entry in entries:
+            annotated.add(entry.file.resolve().with_suffix(""))
             # With its id, correcting one annotation would rename the whole sign.
             _take(replace(entry, id=""), entry.file, folder, source, report, public=False)
+    if not (annotated or source.doubtful):
+        return None
+    if path.is_dir():
+        _take_unannotated(source, path, annotated, report)
     return source
+
+
+def _take_unannotated(
+    source: Source, folder: Path, annotated: set[Path], report: AddReport
+) -> None:
+    """A short recording beside a corpus is a sign by its name, and private like the corpus."""
+    is_sure = "." not in source.doubtful  # An unreadable ELAN file may annotate any of them.
+    for file in recordings_under(folder):
+        if file.resolve().with_suffix("") in annotated:
+            continue
+        name, place = name_within(file, folder), file.relative_to(folder)
+        if is_sure and len(place.parts) <= 2 and not _lasts(file, LONGEST_CLIP):
+            gloss = place.parent.name or file.stem
+            filing = Filing(gloss, public=False, origin=source.origin, source=name)
+            source.wanted.append(Wanted(file, filing.tidied(), is_named=True))
+        else:
+            source.unannotated.add(name)
+            report.tell("no row", str(file))
 
 
 def export_sources(path: Path, export: Export, report: AddReport) -> list[Source]:

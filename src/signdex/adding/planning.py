@@ -1,22 +1,21 @@
 """Comparing what the sources ask for with what a dictionary holds. Nothing here writes."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from signdex.adding.flags import listed_flag
-from signdex.adding.wanted import Source, Wanted, person_key
+from signdex.adding.overrules import places, refused_footage
+from signdex.adding.wanted import Source, Wanted, person_of
 from signdex.dictionary import Example, Filing
+from signdex.dictionary.decisions import Footage
 from signdex.dictionary.provenance import Held
-from signdex.dictionary.records import LISTED
+from signdex.dictionary.records import LISTED, Name
 
 MASS_SHARE = 0.1
 MASS_COUNT = 5
 """A sync that withdraws more than both of these is taken for a source that is incomplete."""
-
-Name = tuple[str, str]
 
 
 class _Facts(NamedTuple):
@@ -28,15 +27,18 @@ class _Facts(NamedTuple):
     """The recording and the part of it."""
     place: Hashable
     """The file's name and the part of it."""
+    listed_as: Name | None
 
     @classmethod
-    def of(cls, filing: Filing, digest: str | None, person: str) -> "_Facts":
+    def of(cls, filing: Filing, footage: Footage, listed_as: Name | None) -> "_Facts":
         part = (filing.given_start, filing.given_end)
         name = (filing.gloss, filing.variant)
-        return cls(name, filing.list_id, (digest, person, part), (filing.source, part))
+        content = (footage.digest, footage.person, part)
+        return cls(name, filing.list_id, content, (filing.source, part), listed_as)
 
 
 _PAIRINGS: tuple[Callable[[_Facts], Hashable], ...] = (
+    lambda facts: (facts.content, facts.name, facts.listed_as),
     lambda facts: (facts.content, facts.name),
     lambda facts: (facts.content, facts.list_id),
     lambda facts: (facts.place, facts.name, facts.list_id),
@@ -51,6 +53,13 @@ _PAIRINGS: tuple[Callable[[_Facts], Hashable], ...] = (
 class Plan:
     new: dict[Wanted, Example | None] = field(default_factory=dict)
     """Each with the example that it replaces, once it has been added."""
+    earlier: dict[Wanted, Held] = field(default_factory=dict)
+    """For a new example, what its row gave before its file or its times changed."""
+    repairs: dict[Wanted, Example] = field(default_factory=dict)
+    skipped: list[Wanted] = field(default_factory=list)
+    """Rows whose recordings the keeper has removed."""
+    as_listed: list[int] = field(default_factory=list)
+    """Renamed examples that take their source's name from now on."""
     refiled: list[tuple[Example, Filing]] = field(default_factory=list)
     renamed_signs: dict[int, Name] = field(default_factory=dict)
     withdrawn: list[Example] = field(default_factory=list)
@@ -62,9 +71,11 @@ class Plan:
     is_mass_removal: bool = False
 
 
-def plan_adding(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
+def plan_adding(
+    sources: Sequence[Source], held: Sequence[Held], skipped: Collection[Wanted]
+) -> Plan:
     plan = Plan()
-    rows = _distinct(sources, plan)
+    rows = _distinct(sources, skipped, plan)
     known = {(facts.content, facts.name) for facts in map(_facts, held)}
     files = {(_facts(h).content, h.example.filing.origin, h.example.filing.source) for h in held}
     for wanted, facts in rows.items():
@@ -74,13 +85,14 @@ def plan_adding(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
             plan.held += 1
         elif wanted.digest:
             plan.new[wanted] = None
+    _follow_places(plan, held)
     _hide_refused(plan, sources, held)
     return plan
 
 
-def plan_sync(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
+def plan_sync(sources: Sequence[Source], held: Sequence[Held], skipped: Collection[Wanted]) -> Plan:
     plan = Plan()
-    rows = _distinct(sources, plan)
+    rows = _distinct(sources, skipped, plan)
     origins = {source.origin for source in sources} - {""}
     listed = {wanted: facts for wanted, facts in rows.items() if wanted.filing.origin}
     plan.former_origins = _former_origins(list(listed.values()), held) - origins
@@ -89,13 +101,14 @@ def plan_sync(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
     elsewhere = {(f.content, f.name) for f in (_facts(h) for h in held if h.example.id not in own)}
     owned = len(own)
 
-    pairs = _pair(rows, own, _PAIRINGS[0])
+    pairs = _pair(rows, own, _PAIRINGS[0]) + _pair(rows, own, _PAIRINGS[1])
     for wanted in [w for w, facts in rows.items() if (facts.content, facts.name) in elsewhere]:
         plan.held += 1
         del rows[wanted]
-    for key in _PAIRINGS[1:]:
+    for key in _PAIRINGS[2:]:
         pairs += _pair(rows, own, key)
     plan.new = {wanted: None for wanted in rows if wanted.digest}
+    _follow_places(plan, held)
     plan.renamed_signs = _renamed_signs(pairs)
     taken = {one.example.filing.name for one in held if one.example.sign not in plan.renamed_signs}
     for wanted, one in pairs:
@@ -105,8 +118,12 @@ def plan_sync(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
         )
         _reconcile(plan, wanted, one, keeps_sign)
 
+    # A row that now names a removed recording keeps its example, as an unreadable one does.
+    barred = {(place, row.filing.name) for row in plan.skipped for place in places(row.filing)}
     for one in own.values():
         old = one.example.filing
+        if any((place, old.name) in barred for place in places(old)):
+            continue
         keeper = next((source for source in sources if _may_have(source, old)), None)
         if keeper is None:
             plan.withdrawn.append(one.example)
@@ -121,10 +138,43 @@ def plan_sync(sources: Sequence[Source], held: Sequence[Held]) -> Plan:
     return plan
 
 
+def plan_repairs(
+    plan: Plan,
+    sources: Sequence[Source],
+    held: Sequence[Held],
+    damaged: Callable[[Iterable[int]], Collection[int]],
+) -> None:
+    """Any row with the right file will do, whatever it calls the sign."""
+    files = {row.digest: row for source in sources for row in source.wanted}
+    leaving = {example.id for example in (*plan.withdrawn, *plan.new.values()) if example}
+    at_hand = {
+        one.example.id: one
+        for one in held
+        if one.footage.digest in files and one.example.id not in leaving
+    }
+    for one in map(at_hand.__getitem__, damaged(at_hand)):
+        start, end = one.example.span or (None, None)
+        filing = replace(one.example.filing, given_start=start, given_end=end)
+        person = person_of(one.footage.person)
+        plan.repairs[replace(files[one.footage.digest], filing=filing, person=person)] = one.example
+
+
+def _follow_places(plan: Plan, held: Sequence[Held]) -> None:
+    """A file that was encoded again, or filmed again, is as private as the one before it."""
+    before: dict[Hashable, Held] = {}
+    for one in sorted(held, key=lambda one: not (one.sign_public and one.example.filing.public)):
+        before |= dict.fromkeys(places(one.example.filing), one)
+    for row in plan.new:
+        if earlier := next(filter(None, map(before.get, places(row.filing))), None):
+            plan.earlier[row] = earlier
+
+
 def _may_have(source: Source, filing: Filing) -> bool:
     """Whether this example could be among what was not understood of the source."""
     file = PurePosixPath(filing.source)
     names = map(str, (file, *file.parents))
+    if filing.source in source.unannotated and filing.given_start is None:
+        return True
     return filing.list_id in source.doubtful_ids or not source.doubtful.isdisjoint(names)
 
 
@@ -133,7 +183,11 @@ def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Held]) -> 
     refused = {
         plan.renamed_signs.get(one.example.sign, one.example.filing.name)
         for one in held
-        if not one.sign_public and listed_flag(one.example.filing.notes) is False
+        if not one.sign_public and one.example.filing.flag is False
+    } - {
+        plan.renamed_signs.get(h.example.sign, h.example.filing.name)
+        for h in held
+        if h.is_unpublished
     }
     for wanted in rows:
         if wanted.is_entry and wanted.filing.public and wanted.filing.name in refused:
@@ -142,7 +196,8 @@ def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Held]) -> 
 
 def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Held]) -> None:
     """A source's no always holds, with or without a sync, however the example was added."""
-    refused = [w for s in sources for w in s.wanted if listed_flag(w.filing.notes) is False]
+    refused = [w for s in sources for w in s.wanted if w.filing.flag is False]
+    footage = refused_footage(sources)
     examples = {(facts.content, facts.name) for facts in map(_wanted_facts, refused)}
     numbers = {(w.filing.origin, w.filing.list_id) for w in refused if w.is_entry}
     signs = {wanted.filing.name for wanted in refused if wanted.is_entry}
@@ -150,28 +205,34 @@ def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Held]) -
     for one in held:
         old, facts = one.example.filing, _facts(one)
         is_row = (facts.content, facts.name) in examples or (old.origin, old.list_id) in numbers
-        if is_row and old.public and one.example.id not in settled:
-            hidden = replace(old, public=False, notes={**old.notes, LISTED: "no"})
-            plan.refiled.append((one.example, hidden))
+        is_shown = is_row or any(map(one.footage.is_same, footage[one.footage.digest]))
+        if is_shown and old.public and one.example.id not in settled:
+            notes = {**old.notes, LISTED: "no"} if is_row else old.notes
+            plan.refiled.append((one.example, replace(old, public=False, notes=notes)))
         name = plan.renamed_signs.get(one.example.sign, old.name)
         if name in signs and one.sign_public:
             plan.sign_flags[name] = False
 
 
 def _facts(held: Held) -> _Facts:
-    return _Facts.of(held.example.filing, held.digest, held.person)
+    return _Facts.of(held.example.filing, held.footage, held.listed_as)
 
 
 def _wanted_facts(wanted: Wanted) -> _Facts:
-    return _Facts.of(wanted.filing, wanted.digest, person_key(wanted.person))
+    return _Facts.of(wanted.filing, wanted.footage, wanted.listed_as)
 
 
-def _distinct(sources: Sequence[Source], plan: Plan) -> dict[Wanted, _Facts]:
+def _distinct(
+    sources: Sequence[Source], skipped: Collection[Wanted], plan: Plan
+) -> dict[Wanted, _Facts]:
     """Of rows for one example, the first stands, unless a later one makes it private."""
     rows: dict[Hashable, tuple[Wanted, _Facts]] = {}
     for wanted in (wanted for source in sources for wanted in source.wanted):
+        if wanted in skipped:
+            plan.skipped.append(wanted)
+            continue
         facts = _wanted_facts(wanted)
-        key = (facts.content, facts.name) if wanted.digest else wanted
+        key = (facts.content, facts.name, facts.listed_as) if wanted.digest else wanted
         plan.held += key in rows
         if key not in rows or rows[key][0].filing.public > wanted.filing.public:
             rows[key] = wanted, facts
@@ -220,15 +281,18 @@ def _pair(
 
 def _reconcile(plan: Plan, wanted: Wanted, held: Held, keeps_sign: bool) -> None:
     old = held.example.filing
-    before, now = listed_flag(old.notes), listed_flag(wanted.filing.notes)
+    is_released = (old.flag, wanted.filing.flag) == (False, True) and not held.is_unpublished
+    if wanted.listed_as is None and (held.listed_as or held.example.sign in plan.renamed_signs):
+        plan.as_listed.append(held.example.id)
     # An example that leaves a private sign takes that privacy with it.
     public = old.public and (keeps_sign or held.sign_public)
-    public = now is not False and (public or (before, now) == (False, True))
+    public = (public or is_released) and not wanted.is_refused
     filing = replace(wanted.filing, public=public)
     if _wanted_facts(wanted).content != _facts(held).content:
         if wanted.digest:
             fresh = replace(filing, public=public and wanted.filing.public)
-            plan.new[replace(wanted, filing=fresh)] = held.example
+            row = replace(wanted, filing=fresh)
+            plan.new[row], plan.earlier[row] = held.example, held
             if public and not old.public:  # The yes is for the new recording alone.
                 filing = replace(filing, public=False, notes={**filing.notes, LISTED: "no"})
         # The old recording stays until a new one has worked, and its times stay with it.

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from signdex.dictionary import Clip
 from signdex.dictionary.clips import cut_clip
 from signdex.dictionary.packing import pack_track, unpack_track
@@ -13,8 +15,15 @@ from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.recordings import is_video, load_track
+from signdex.resampling import nearest_rows
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions
+from signdex.vectors import length
+
+LAST_FRAMES = 0.1
+"""Seconds of a sign's end that a new copy may lack."""
+SAME_PATH = 0.05
+"""Two encodings of one video put a hand closer than this share of its path's extent."""
 
 Part = tuple[float | None, float | None]
 """The start and the end that a list gives."""
@@ -65,6 +74,19 @@ def prepare(job: Job) -> Prepared:
         except InputError as error:
             cuts[part] = error
     return Prepared(packed, cuts, warnings)
+
+
+def stops_short_of(packed: bytes, earlier: Segment) -> bool:
+    """Whether a Track is only the beginning of the one that `earlier` is in, without its end."""
+    track, whole = unpack_track(packed), earlier.track
+    if track.whole.end >= earlier.span.end - LAST_FRAMES:
+        return False
+    track = track.during(whole.whole)
+    apart = length(track.centres - whole.centres[nearest_rows(whole.times, track.times)])
+    if not np.isfinite(apart).any():
+        return False
+    path = np.nanmax(whole.centres, axis=(0, 1)) - np.nanmin(whole.centres, axis=(0, 1))
+    return bool(np.nanpercentile(apart, 90) < SAME_PATH * path.max())
 
 
 def _cut(job: Job, track: Track, start: float | None, end: float | None) -> Cut:

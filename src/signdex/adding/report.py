@@ -5,7 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
-Change = Literal["added", "refilmed", "renamed", "updated", "published", "unpublished", "withdrawn"]
+Change = Literal[
+    "added", "refilmed", "repaired", "renamed", "updated", "published", "unpublished", "withdrawn",
+    "skipped",
+]  # fmt: skip
 Unmatched = Literal["no video", "no row"]
 """A row of an export, or a video in its folder, that found no partner."""
 Kind = Change | Unmatched | Literal["failed", "warning", "note"]
@@ -26,6 +29,8 @@ class AddReport:
     """Examples that the dictionary held already, just as they were given."""
     tracked: int = 0
     """Recordings that had to be tracked or read."""
+    unpublished: int = 0
+    """New examples that start private, though no flag of their own says so."""
     listener: Callable[[Event], None] | None = field(default=None, repr=False, compare=False)
 
     def tell(self, kind: Kind, text: str) -> None:

@@ -1,21 +1,26 @@
 """`signdex.add`."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from signdex.adding import storing
-from signdex.adding.flags import listed_flag
-from signdex.adding.planning import Plan, plan_adding, plan_sync
+from signdex.adding.overrules import overrule, removed_rows
+from signdex.adding.planning import Plan, plan_adding, plan_repairs, plan_sync
 from signdex.adding.report import AddReport, Event
 from signdex.adding.sources import Choices, read_sources
-from signdex.adding.wanted import Source
+from signdex.adding.wanted import Source, Wanted
 from signdex.dictionary import Dictionary
-from signdex.dictionary.database import Database
+from signdex.dictionary.damage import find_damage
+from signdex.dictionary.database import FILE_NAME, Database
+from signdex.dictionary.decisions import decided
+from signdex.dictionary.encoders import noting_encoders
 from signdex.dictionary.provenance import Held, held_examples
 from signdex.errors import SigndexError
 from signdex.messages import count
@@ -41,14 +46,17 @@ def add(
     keep_video: bool | None = None,
     sync: bool = False,
     force: bool = False,
+    restore: bool = False,
     dry_run: bool = False,
+    about: Mapping[str, str | None] | None = None,
     listener: Callable[[Event], None] | None = None,
 ) -> AddReport:
     """Add recordings, folders, lists, exports and ELAN files to a dictionary, made if it is new.
 
     An input that fails is in the report, and the rest are still added. With `sync`, what came
     from these lists and folders before is made to match them, and `force` lets that withdraw much
-    of it. `listener` is told of each event as it happens.
+    of it. Recordings that were removed are skipped, unless `restore`. `listener` is told of each
+    event as it happens. `about` holds what `Dictionary.create` can set.
 
     `videos` is the folder of an export's videos, and `tiers` chooses among an ELAN file's. Clips
     are kept unless `keep_video` is False, or was so when these sources were added before.
@@ -59,40 +67,101 @@ def add(
     choices = Choices(None if videos is None else Path(videos), tiers, person)
     report = AddReport(listener=listener)
 
-    def make_plan(opened: Dictionary | None) -> tuple[list[Source], list[Held], Plan]:
+    def make_plan(opened: Dictionary | None) -> tuple[list[Source], list[Held], Plan, set[Wanted]]:
         found = read_sources(paths, choices, report)
         held = held_examples(opened.database) if opened else []
-        return found, held, _plan(opened, found, held, report, sync, force)
+        overrule(found, held)
+        removed = _removed_rows(opened, found, held) if opened else set()
+        plan = (plan_sync if sync else plan_adding)(found, held, () if restore else removed)
+        if opened:
+            plan_repairs(plan, found, held, partial(find_damage, opened.database))
+        _check_plan(opened, plan, report, force)
+        return found, held, plan, removed if restore else set()
 
     if dry_run:
-        exists = isinstance(dictionary, Dictionary) or Database(Path(dictionary)).exists()
-        *_, plan = make_plan(Dictionary.open(dictionary) if exists else None)
-        storing.tell_refiled(plan, report)
-        for wanted, replaced in plan.new.items():
-            storing.tell_new(wanted, replaced, report)
+        opened = _existing(dictionary)
+        _, _, plan, _ = make_plan(opened)
+        _tell_dry_run(opened, plan, report)
     else:
-        opened = dictionary if isinstance(dictionary, Dictionary) else Dictionary.create(dictionary)
-        opened.sweep()  # also refuses a read-only dictionary before any work is done
-        with _only_adder(opened, report), _scratch(opened) as scratch:
-            found, held, plan = make_plan(opened)
+        with (
+            _opened(dictionary, about or {}, report, keep_empty=not paths) as opened,
+            _scratch(opened) as scratch,
+            noting_encoders(opened.folder, partial(report.tell, "note")),
+        ):
+            found, held, plan, restored = make_plan(opened)
             if keep_video is None:
                 keep_video = _kept_video_before(found, held, plan, report)
-            storing.refile(opened, found, plan)
+            storing.refile(opened, found, plan, restored)
             storing.tell_refiled(plan, report)
             adder = storing.Adder(opened, plan, tracker, keep_video, scratch, report, cluster)
-            superseded = adder.run(jobs)
-            # Last, since a new example may need the Track of one that goes.
-            opened.remove(examples=[example.id for example in superseded + plan.withdrawn])
+            # Withdrawing comes last, since a new example may need the Track of one that goes.
+            storing.withdraw(opened, adder.run(jobs), plan)
             _describe(opened, report)
     for example in plan.withdrawn:
         report.tell("withdrawn", f"{example.filing.label}: {example.filing.source}")
-    if cuts := sum(
-        not w.filing.public and listed_flag(w.filing.notes) is None
-        for w, old in plan.new.items()
-        if not old
-    ):
-        report.tell("note", f"Private until `signdex publish`: {count(cuts, 'new example')}.")
+    if plan.skipped:
+        skipped = count(len(plan.skipped), "recording")
+        report.tell("note", f"Skipped {skipped} that you removed. --restore brings them back.")
+    if report.unpublished:
+        private = count(report.unpublished, "new example")
+        report.tell("note", f"Private until `signdex publish`: {private}.")
     return report
+
+
+def _existing(dictionary: Dictionary | PathName) -> Dictionary | None:
+    if isinstance(dictionary, Dictionary):
+        return dictionary
+    database = Database(Path(dictionary))
+    database.check_creatable()
+    return Dictionary(database) if database.exists() else None
+
+
+@contextmanager
+def _opened(
+    dictionary: Dictionary | PathName,
+    about: Mapping[str, str | None],
+    report: AddReport,
+    *,
+    keep_empty: bool,
+) -> Iterator[Dictionary]:
+    """For the only adder. A dictionary that is made here goes again if nothing is added to it."""
+    if existing := _existing(dictionary):
+        existing.sweep()  # also refuses a read-only dictionary before any work is done
+    folder = dictionary.folder if isinstance(dictionary, Dictionary) else Path(dictionary)
+    made = list(takewhile(lambda place: not place.exists(), (folder, *folder.absolute().parents)))
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with _only_adder(folder, report):
+            is_new = _existing(dictionary) is None
+            opened = Dictionary.create(folder, **about)
+            try:
+                yield opened
+            finally:
+                if is_new and not keep_empty and not opened.about().examples:
+                    (folder / FILE_NAME).unlink()
+    finally:
+        if not (folder / FILE_NAME).exists():
+            with suppress(OSError):
+                (folder / LOCK_NAME).unlink(missing_ok=True)
+                for place in made:
+                    place.rmdir()
+
+
+def _removed_rows(
+    dictionary: Dictionary, sources: Sequence[Source], held: Sequence[Held]
+) -> set[Wanted]:
+    with dictionary.database.reading() as db:
+        return removed_rows(sources, held, decided(db, "removed"))
+
+
+def _tell_dry_run(dictionary: Dictionary | None, plan: Plan, report: AddReport) -> None:
+    storing.tell_refiled(plan, report)
+    public = {wanted: wanted.filing.public for wanted in (*plan.new, *plan.repairs)}
+    if dictionary:
+        with dictionary.database.reading() as db:
+            public |= {wanted: storing.starts_public(db, wanted, plan) for wanted in plan.new}
+    for wanted, is_public in public.items():
+        storing.tell_stored(wanted, is_public, plan, report)
 
 
 def _kept_video_before(
@@ -108,15 +177,7 @@ def _kept_video_before(
     return False
 
 
-def _plan(
-    dictionary: Dictionary | None,
-    sources: Sequence[Source],
-    held: Sequence[Held],
-    report: AddReport,
-    sync: bool,
-    force: bool,
-) -> Plan:
-    plan = (plan_sync if sync else plan_adding)(sources, held)
+def _check_plan(dictionary: Dictionary | None, plan: Plan, report: AddReport, force: bool) -> None:
     if dictionary and plan.former_origins:
         names = dictionary.origins()
         for origin in plan.former_origins:
@@ -128,17 +189,16 @@ def _plan(
             "withdraw them with --force."
         )
     report.held = plan.held
-    return plan
 
 
 @contextmanager
-def _only_adder(dictionary: Dictionary, report: AddReport) -> Iterator[None]:
+def _only_adder(folder: Path, report: AddReport) -> Iterator[None]:
     """Two at once would track the same files. Other kinds of writer need not wait."""
-    lock = FileLock(dictionary.folder / LOCK_NAME)
+    lock = FileLock(folder / LOCK_NAME)
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        report.tell("note", f"Waiting for another `signdex add` to finish in {dictionary.folder}.")
+        report.tell("note", f"Waiting for another `signdex add` to finish in {folder}.")
         lock.acquire()
     try:
         yield

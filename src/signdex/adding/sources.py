@@ -16,7 +16,7 @@ from signdex.formats.exports import Export, read_export
 from signdex.formats.lists import is_list
 from signdex.formats.reading import content_digest, files_under
 from signdex.jobs import run_jobs
-from signdex.messages import explain
+from signdex.messages import count, explain
 from signdex.tracking import Person
 
 
@@ -61,7 +61,15 @@ def read_sources(paths: Iterable[Path], choices: Choices, report: AddReport) -> 
 
 def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
     if corpus := list(filter(is_eaf, files_under(path) if path.is_dir() else [path])):
-        return listings.corpus_source(path, corpus, choices.tiers, choices.person, report)
+        if source := listings.corpus_source(path, corpus, choices.tiers, choices.person, report):
+            return source
+        if not path.is_dir():
+            raise InputError(
+                f"{path}: it holds only signdex's own guesses. Check them in ELAN, and then name "
+                "their tier with --tier."
+            )
+        guesses = count(len(corpus), "ELAN file")
+        report.tell("note", f"{path}: left out {guesses} of signdex's own guesses. See --tier.")
     if path.is_dir():
         return read_folder(path, report)
     if is_list(path):

@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+from ast import literal_eval
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from signdex.dictionary import Filing
-from signdex.dictionary.records import tidy
+from signdex.dictionary.decisions import Footage
+from signdex.dictionary.records import Name, tidy
 from signdex.messages import explain
+from signdex.track import Span
 from signdex.tracking import Person
 
 
@@ -27,6 +30,19 @@ class Wanted:
     """It stands for its whole sign, which is private if it is."""
     is_named: bool = False
     """Its gloss was read from the file's name."""
+    listed_as: Name | None = None
+    """The source's name for it, where `filing` has the one that the keeper chose."""
+    shares_private_footage: bool = False
+    """Another row flags the same footage as private."""
+
+    @property
+    def is_refused(self) -> bool:
+        return self.filing.flag is False or self.shares_private_footage
+
+    @property
+    def footage(self) -> Footage:
+        part = Span.between(self.filing.given_start, self.filing.given_end)
+        return Footage(self.digest or "", person_key(self.person), part)
 
     def explain(self, error: BaseException | str) -> str:
         return explain(error, self.path) + (f" (row {self.row})" if self.row else "")
@@ -41,6 +57,8 @@ class Source:
     doubtful: set[str] = field(default_factory=set)
     """Names of files and folders that it still has, though they could not be understood."""
     doubtful_ids: set[str] = field(default_factory=set)
+    unannotated: set[str] = field(default_factory=set)
+    """Names of recordings in a corpus that give no example now, but may have by their names."""
 
     @classmethod
     def at(cls, path: Path) -> "Source":
@@ -60,3 +78,9 @@ def name_within(file: Path, folder: Path) -> str:
 
 def person_key(person: Person) -> str:
     return str(person or "")
+
+
+def person_of(key: str) -> Person:
+    """The reverse of `person_key`."""
+    person: Person = literal_eval(key) if key.startswith("(") else key or None
+    return person

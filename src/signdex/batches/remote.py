@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from signdex.batches.cache import TrackCache
 from signdex.batches.results import FileResult
 from signdex.batches.settings import SpotSettings
 from signdex.batches.signers import read_signers, tracked_part
@@ -15,6 +14,7 @@ from signdex.jobs import Outcome, attempt, run_jobs
 from signdex.pools import File
 from signdex.recordings import is_video
 from signdex.track import Span, Track
+from signdex.track_cache import TrackCache
 from signdex.tracking import Person, TrackingOptions
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from signdex.batches.cache import TrackCache
 from signdex.batches.settings import SpotSettings
 from signdex.formats.pose import people_in_pose
 from signdex.progress import tracking_progress
 from signdex.querying import RUN_UP
 from signdex.recordings import is_video, load_track
 from signdex.track import Span, Track
+from signdex.track_cache import TrackCache
 from signdex.tracking import Person, TrackingOptions, find_people
 from signdex.video import frames_at
 

@@ -39,6 +39,7 @@ def make_command(name: str, public: bool, about: str) -> click.Command:
         columns: tuple[str, ...],
     ) -> None:
         from signdex.dictionary import Dictionary
+        from signdex.dictionary.encoders import noting_encoders
 
         if variant is not None and not glosses:
             raise click.UsageError("--variant needs a GLOSS.")
@@ -53,9 +54,13 @@ def make_command(name: str, public: bool, about: str) -> click.Command:
             if public and not examples:
                 chosen = _without_refused(chosen)
             ids = [example.id for example in chosen]
-            opened.set_public(public, signs=signs, examples=ids, columns=columns)
+            shown = opened.public().examples_of()
+            with noting_encoders(opened.folder, output.note):
+                opened.set_public(public, signs=signs, examples=ids, columns=columns, signer=signer)
             if public:
                 _warn_of_hidden(opened, signs, chosen)
+            else:
+                _say_twins(opened, [e for e in shown if e.sign not in signs and e.id not in ids])
         _say_totals(opened)
 
     return command
@@ -64,12 +69,14 @@ def make_command(name: str, public: bool, about: str) -> click.Command:
 def _chosen(
     dictionary: Dictionary, ids: tuple[int, ...], signer: str | None, source: str | None
 ) -> list[Example]:
-    from signdex.dictionary.records import tidy
+    from signdex.dictionary.records import signer_key, tidy
 
     held = dictionary.examples_of() if ids or signer or source else []
     found = {f"the number {number}": [e for e in held if e.id == number] for number in ids}
     if signer:
-        found[f"the signer {signer!r}"] = [e for e in held if e.filing.signer == tidy(signer)]
+        found[f"the signer {signer!r}"] = [
+            e for e in held if signer_key(e.filing.signer) == signer_key(signer) != ""
+        ]
     if source:
         origins, name = dictionary.origins(), tidy(Path(source).name)
         found[f"the source {source!r}"] = [
@@ -83,9 +90,7 @@ def _chosen(
 
 def _without_refused(examples: list[Example]) -> list[Example]:
     """Publishing many at once must not sweep up those that their own list marks as private."""
-    from signdex.adding.flags import listed_flag
-
-    allowed = [one for one in examples if listed_flag(one.filing.notes) is not False]
+    allowed = [one for one in examples if one.filing.flag is not False]
     if refused := len(examples) - len(allowed):
         output.note(f"Left private, as the source says: {count(refused, 'example')}.")
     return allowed
@@ -101,6 +106,14 @@ def _warn_of_hidden(dictionary: Dictionary, signs: list[int], examples: list[Exa
     for sign in dictionary.signs({example.sign for example in examples}):
         if not sign.public:
             output.warn(f"the sign {sign.label} is private, and so hides its examples.")
+
+
+def _say_twins(dictionary: Dictionary, others: list[Example]) -> None:
+    shown = {example.id for example in dictionary.public().examples_of()}
+    for twin in (example for example in others if example.id not in shown):
+        output.note(
+            f"Example {twin.id}, {twin.filing.label}, is the same footage and is private too."
+        )
 
 
 def _say_columns(dictionary: Dictionary) -> None:

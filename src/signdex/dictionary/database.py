@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from signdex.dictionary.clips import has_clips
 from signdex.errors import SigndexError
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "dictionary.sqlite"
 APPLICATION_ID = int.from_bytes(b"sgnx")
 PATIENCE = 120.0
@@ -35,6 +36,23 @@ def id_list(ids: Iterable[int]) -> str:
     return json.dumps([int(one) for one in ids])
 
 
+def is_current(db: sqlite3.Connection) -> bool:
+    """An older format is read as it is, and upgraded by its first change."""
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] == FORMAT)
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    """From format 1, inside the caller's transaction."""
+    _run(db, "format-2.sql")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _run(db: sqlite3.Connection, script: str) -> None:
+    # Not executescript, which would commit and let a second writer in.
+    for statement in Path(__file__).with_name(script).read_text(encoding="utf-8").split(";\n"):
+        db.execute(statement)
+
+
 class Database:
     """Each transaction has a connection of its own, so any thread may start one.
 
@@ -55,6 +73,7 @@ class Database:
             with closing(sqlite3.connect(self._file, timeout=patience, isolation_level=None)) as db:
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA secure_delete = ON")
+                db.execute("PRAGMA temp_store = MEMORY")
                 yield db
         except sqlite3.DatabaseError as error:
             fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
@@ -98,6 +117,7 @@ class Database:
 
     def create(self) -> None:
         """Make the folder and its tables, unless they are there."""
+        self.check_creatable()
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._connection() as db:
             if _has_tables(db):
@@ -107,13 +127,19 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             if _has_tables(db):
                 return
-            # Not executescript, which would commit and let a second writer in.
-            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            for statement in schema.split(";\n"):
-                db.execute(statement)
+            _run(db, "schema.sql")
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {FORMAT}")
+            upgrade(db)
             db.execute("COMMIT")
+
+    def check_creatable(self) -> None:
+        """Refuse a folder that has clips, but no database that has ever held an example."""
+        if has_clips(self.folder):
+            with self.reading() as db:
+                if not db.execute(
+                    "SELECT 1 FROM sqlite_sequence WHERE name = 'examples'"
+                ).fetchone():
+                    raise self._absent()
 
     def exists(self) -> bool:
         if not self._file.is_file():
@@ -137,6 +163,11 @@ class Database:
         if self.read_only:
             return SigndexError(
                 "the built-in dictionary is missing. Reinstall signdex, or name your own with -d."
+            )
+        if has_clips(self.folder):
+            return SigndexError(
+                f"{self.called}: it holds a dictionary's clips, but its {FILE_NAME} is missing or "
+                "empty. Put that file back, or use another folder."
             )
         return SigndexError(
             f"{self.called}: there is no dictionary here. Check the name, or make one with "

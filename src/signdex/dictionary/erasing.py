@@ -1,23 +1,41 @@
 """Removing examples with all that came from them. What undoing needs is held in memory alone."""
 
+import json
 import shutil
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from signdex.dictionary.clips import MARGIN, clip_path, save_clip
+from signdex.dictionary.clips import clip_path, release_clip, save_clip
 from signdex.dictionary.database import AMONG, id_list
-from signdex.dictionary.packing import pack_track, unpack_track
+from signdex.dictionary.decisions import (
+    Decision,
+    Footage,
+    Stored,
+    decide,
+    decided,
+    footage_of,
+    is_private,
+    is_unpublished,
+    listed_names,
+    name_key,
+    revoke,
+)
+from signdex.dictionary.encoders import PUBLIC_FOLDER
+from signdex.dictionary.packing import is_sound, pack_track, unpack_track
 from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
+from signdex.track import Span
+from signdex.track_cache import forget_tracks
 
 FITTED = ".fitted"
 """The folder, in a dictionary's, for caches that are fitted to all of its examples together."""
-PUBLIC_FOLDER = "public-view"
-"""Stands in for a dictionary's folder, for the models of its public view."""
+_BY_EXAMPLE = ("hand_images", "descriptions", "listed_names", "clip_ends")
 
 Row = dict[str, Any]
 
@@ -30,60 +48,96 @@ class Removal:
     examples: int
     rows: dict[str, list[Row]] = field(default_factory=dict, repr=False)
     clips: list[bytes] = field(default_factory=list, repr=False)
+    privacy: list[Footage] = field(default_factory=list, repr=False)
+    """What was recorded as private only because its example went."""
 
 
-def erase(writer: Writer, example_ids: Iterable[int], *, undoable: bool = False) -> Removal:
-    """The caller sweeps the clips once this is committed."""
+def erase(
+    writer: Writer, example_ids: Iterable[int], decision: Decision | None, *, undoable: bool = False
+) -> Removal:
+    """`decision` is None for examples that new ones have replaced."""
     db, chosen = writer.db, list(example_ids)
     examples = _rows(db, "examples", "id", chosen)
-    signs = {row["sign"] for row in examples}
-    recordings = {row["recording"] for row in examples} - {None}
     rows, clips = {}, []
     if undoable:
         rows = {
             "examples": examples,
-            "signs": _rows(db, "signs", "id", signs),
-            "recordings": _rows(db, "recordings", "id", recordings),
-            "hand_images": _rows(db, "hand_images", "example", chosen),
-            "descriptions": _rows(db, "descriptions", "example", chosen),
-        }
+            "signs": _rows(db, "signs", "id", {row["sign"] for row in examples}),
+            "recordings": _rows(db, "recordings", "id", _recordings(examples)),
+        } | {table: _rows(db, table, "example", chosen) for table in _BY_EXAMPLE}
         paths = {clip_path(writer.folder, row["clip"]) for row in examples}
         clips = [path.read_bytes() for path in paths if path and path.exists()]
     for fitted in (writer.folder / FITTED, writer.folder / PUBLIC_FOLDER / FITTED):
         if examples and fitted.exists():
             shutil.rmtree(fitted)
-    db.execute(f"DELETE FROM examples WHERE id {AMONG}", [id_list(chosen)])
-    spans: dict[int, list[tuple[float, float]]] = {recording: [] for recording in recordings}
+    stored = footage_of(db, chosen)
+    if decision:
+        _record(db, stored, decision)
+    forget_tracks({one.footage.digest for one in stored})
     for row in examples:
-        spans.get(row["recording"], []).append((row["start"], row["end"]))
-    for recording, removed in spans.items():
-        _erase_frames(db, recording, removed)
-    return Removal(writer.drop_empty_signs(), len(examples), rows, clips)
+        release_clip(writer.folder, row["clip"])
+    db.execute(f"DELETE FROM examples WHERE id {AMONG}", [id_list(chosen)])
+    # No example says any longer that this footage is private, so a decision must.
+    privacy = [one.given for one in stored if one.is_hidden and not is_private(db, one.given)]
+    for footage in privacy:
+        decide(db, "private", footage)
+    _erase_frames(db, _recordings(examples), [one.footage for one in stored])
+    return Removal(writer.drop_empty_signs(), len(examples), rows, clips, privacy)
+
+
+def _recordings(examples: Iterable[Row]) -> set[int]:
+    return {row["recording"] for row in examples} - {None}
+
+
+def _record(db: sqlite3.Connection, stored: list[Stored], decision: Decision) -> None:
+    names = listed_names(db)
+    for one in stored:
+        own = db.execute("SELECT gloss, variant FROM signs WHERE id = ?", [one.sign]).fetchone()
+        for name in {own, names.get(one.example, own)}:
+            decide(db, decision, one.footage, name_key(name))
 
 
 def _erase_frames(
-    db: sqlite3.Connection, recording: int, removed: list[tuple[float, float]]
+    db: sqlite3.Connection, recordings: set[int], gone: Iterable[Footage] = ()
 ) -> None:
-    """Erase a recording or, while other examples use it, the frames that only `removed` used."""
-    kept = db.execute("SELECT start, end FROM examples WHERE recording = ?", [recording]).fetchall()
-    if not kept:
-        db.execute("DELETE FROM recordings WHERE id = ?", [recording])
-        return
-    (packed,) = db.execute("SELECT track FROM recordings WHERE id = ?", [recording]).fetchone()
+    """Erase these recordings or, where examples still use one, the frames of all that has gone.
+
+    A recording that was tracked again since a removal has those frames back, and loses them here.
+    """
+    erased = defaultdict(list)
+    for footage in chain(
+        gone, (f for f, _ in chain(*decided(db, "removed", "withdrawn").values()))
+    ):
+        erased[footage.digest].append(footage)
+    for recording, digest, person in db.execute(
+        f"SELECT id, digest, person FROM recordings WHERE id {AMONG} OR whole AND digest {AMONG}",
+        [id_list(recordings), json.dumps(list(erased))],
+    ).fetchall():
+        kept = db.execute("SELECT start, end FROM examples WHERE recording = ?", [recording])
+        if not (spans := [Span(*span) for span in kept]):
+            db.execute("DELETE FROM recordings WHERE id = ?", [recording])
+            continue
+        own = Footage(digest, person, spans[0])
+        unwanted = [footage.span for footage in erased[digest] if own.may_share_signer(footage)]
+        (packed,) = db.execute("SELECT track FROM recordings WHERE id = ?", [recording]).fetchone()
+        if unwanted and is_sound(packed) and (left := _blanked(packed, unwanted, spans)):
+            db.execute("UPDATE recordings SET whole = 0, track = ? WHERE id = ?", (left, recording))
+
+
+def _blanked(packed: bytes, unwanted: list[Span], kept: list[Span]) -> bytes | None:
+    """None if every unwanted frame lies in a kept span."""
     track = unpack_track(packed)
     gone = np.zeros(len(track), bool)
-    for spans, margin, value in ((removed, 1e-3, True), (kept, MARGIN, False)):
-        for start, end in spans:
-            gone[slice(*np.searchsorted(track.times, [start - margin, end + margin]))] = value
-    if gone.any():
-        fields: dict[str, Any] = {name: v.copy() for name, v in track.per_frame().items()}
-        del fields["times"]
-        for values in fields.values():
-            values[gone] = np.nan
-        db.execute(
-            "UPDATE recordings SET whole = 0, track = ? WHERE id = ?",
-            (pack_track(replace(track, **fields)), recording),
-        )
+    for spans, value in ((unwanted, True), (kept, False)):
+        for span in spans:
+            gone[slice(*np.searchsorted(track.times, span.widened(1e-3)))] = value
+    if not gone.any():
+        return None
+    fields: dict[str, Any] = {name: values.copy() for name, values in track.per_frame().items()}
+    del fields["times"]
+    for values in fields.values():
+        values[gone] = np.nan
+    return pack_track(replace(track, **fields))
 
 
 def restore(writer: Writer, removal: Removal) -> None:
@@ -112,9 +166,21 @@ def restore(writer: Writer, removal: Removal) -> None:
     for row in rows["examples"]:
         moved = {"sign": signs[row["sign"]], "recording": recordings[row["recording"]]}
         writer.insert("examples", row | moved)
-    for table in ("hand_images", "descriptions"):
+    for table in _BY_EXAMPLE:
         for row in rows[table]:
             writer.insert(table, row)
+    for footage in removal.privacy:
+        revoke(db, footage, "private")
+    was_hidden = {row["id"] for row in rows["signs"] if not row["public"]}
+    signs_before = {row["id"]: row["sign"] for row in rows["examples"]}
+    for one in footage_of(db, signs_before):
+        revoke(db, one.footage, "removed")
+        # Its sign may be another by now, and its footage unpublished under another gloss.
+        if not one.is_hidden and (
+            signs_before[one.example] in was_hidden or is_unpublished(db, one.given)
+        ):
+            db.execute("UPDATE examples SET public = 0 WHERE id = ?", [one.example])
+    _erase_frames(db, set(filter(None, recordings.values())))
 
 
 def _rows(db: sqlite3.Connection, table: str, column: str, ids: Iterable[int]) -> list[Row]:

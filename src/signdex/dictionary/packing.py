@@ -66,10 +66,15 @@ def _inflate(packed: bytes) -> bytes:
     try:
         return zlib.decompress(packed)
     except zlib.error as error:
-        raise SigndexError(
-            "a recording in the dictionary is damaged. Restore the dictionary from a copy, or "
-            "build it again in a new folder."
-        ) from error
+        raise SigndexError("the stored track is damaged. Add its recording again.") from error
+
+
+def is_sound(packed: bytes) -> bool:
+    """Whether a packed Track, or anything else that zlib has packed, passes its checksum."""
+    try:
+        return bool(zlib.decompress(packed))
+    except zlib.error:
+        return False
 
 
 def _step(track: Track) -> float:

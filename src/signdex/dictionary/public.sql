@@ -1,8 +1,6 @@
 -- What visitors get. Each view takes the name of a table, and SQLite looks among temporary names
 -- first, so every query on the connection reads these. A new table needs a view here.
 
-PRAGMA temp_store = MEMORY;
-
 CREATE TEMP VIEW public_columns AS
 SELECT listed.value AS name FROM main.about, json_each(about.value) listed
 WHERE about.key = 'public_columns';
@@ -35,3 +33,9 @@ CREATE TEMP VIEW descriptions AS
 SELECT * FROM main.descriptions WHERE EXISTS (SELECT 1 FROM examples WHERE id = example);
 
 CREATE TEMP VIEW origins AS SELECT * FROM main.origins WHERE 0;
+
+-- These name no table, since format 1 has none of them.
+CREATE TEMP VIEW decisions AS SELECT 1 WHERE 0;
+CREATE TEMP VIEW withheld_signers AS SELECT 1 WHERE 0;
+CREATE TEMP VIEW listed_names AS SELECT 1 WHERE 0;
+CREATE TEMP VIEW clip_ends AS SELECT 1 WHERE 0;

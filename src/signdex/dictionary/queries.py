@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.links import entry_links
 from signdex.dictionary.packing import unpack_track
 from signdex.dictionary.records import LISTED, Example, Filing, Sign
+from signdex.errors import SigndexError
 from signdex.matching.hand_images import unpack_hand_images
 from signdex.matching.segment import Segment
 from signdex.track import Span, Track
@@ -126,8 +128,14 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
                 db.execute(f"SELECT id, track FROM recordings WHERE id {AMONG}", [needed])
             )
         for recording, example, start, end, hands, dominant, given, images in rows:
-            if track is None or recording != current:
-                current, track = recording, unpack_track(packed[recording])
+            try:
+                if track is None or recording != current:
+                    current, track = recording, unpack_track(packed[recording])
+                pixels = images and unpack_hand_images(images)
+            except (SigndexError, zlib.error) as error:
+                raise SigndexError(
+                    f"{database.called}: example {example} is damaged. `signdex add` repairs it "
+                    f"from its source, and `signdex remove --example {example}` takes it out."
+                ) from error
             span = Span(start, end)
-            pixels = images and unpack_hand_images(images)
             yield example, Segment(around(track, span), span, hands, dominant, bool(given), pixels)

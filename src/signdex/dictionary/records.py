@@ -11,8 +11,15 @@ from signdex.errors import InputError
 from signdex.matching.segment import Hands
 from signdex.track import Side, Span
 
+Name = tuple[str, str]
+"""A gloss and a variant."""
+
 LISTED = "listed as public"
 """The note in which an example keeps its row's flag for the next sync. It is no note column."""
+
+
+def listed_flag(notes: Mapping[str, str]) -> bool | None:
+    return notes[LISTED] == "yes" if LISTED in notes else None
 
 
 def tidy(text: str) -> str:
@@ -20,7 +27,13 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip()
 
 
-def sign_name(gloss: str, variant: str = "") -> tuple[str, str]:
+def signer_key(signer: str) -> str:
+    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    letters = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(signer)).casefold())
+    return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Cf")
+
+
+def sign_name(gloss: str, variant: str = "") -> Name:
     if not tidy(gloss):
         raise InputError("the gloss is empty. Give the sign a label.")
     return tidy(gloss), tidy(variant)
@@ -81,12 +94,17 @@ class Filing:
     given_end: float | None = None
 
     @property
-    def name(self) -> tuple[str, str]:
+    def name(self) -> Name:
         return sign_name(self.gloss, self.variant)
 
     @property
     def label(self) -> str:
         return sign_label(*self.name)
+
+    @property
+    def flag(self) -> bool | None:
+        """What its source says about publishing it, if anything."""
+        return listed_flag(self.notes)
 
     def tidied(self) -> Filing:
         """As it will be read back from a dictionary."""

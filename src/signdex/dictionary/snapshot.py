@@ -1,5 +1,6 @@
 """A dictionary's examples at one moment, as matchers see them."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
@@ -29,10 +30,13 @@ class OutdatedError(SigndexError):
 class Snapshot:
     """Implements `matching.matcher.Examples`. Examples are in order of id, and so are signs."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, without: Iterable[int] = ()) -> None:
         self._database = database
         with database.reading() as db:
-            rows = db.execute("SELECT id, sign FROM examples ORDER BY id")
+            rows = db.execute(
+                f"SELECT id, sign FROM examples WHERE id NOT {AMONG} ORDER BY id",
+                [id_list(without)],
+            )
             pairs = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2)
         self.example_ids: Ints = pairs[:, 0].copy()
         sign_ids, signs = np.unique(pairs[:, 1], return_inverse=True)

@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import secrets
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from signdex.dictionary import words
-from signdex.dictionary.clips import MARGIN, cut_clip, sweep_clips
-from signdex.dictionary.database import AMONG, Database, id_list
-from signdex.dictionary.erasing import PUBLIC_FOLDER, Removal, erase, restore
+from signdex.dictionary.clips import PENDING, cut_clip, sweep_clips
+from signdex.dictionary.database import AMONG, Database, id_list, is_current
+from signdex.dictionary.decisions import Footage, footage_of, revoke, showing, withhold_signer
+from signdex.dictionary.encoders import PUBLIC_FOLDER, following_withdrawals
+from signdex.dictionary.erasing import Removal, erase, restore
+from signdex.dictionary.links import check_link
+from signdex.dictionary.margins import overlong_clips, shown_spans, trim_clips
 from signdex.dictionary.public import PublicDatabase
-from signdex.dictionary.publishing import note_columns, set_public
+from signdex.dictionary.publishing import note_columns, set_public, set_public_columns
 from signdex.dictionary.queries import load_segments, select_examples, select_signs
-from signdex.dictionary.records import About, Example, Filing, Sign, tidy
+from signdex.dictionary.records import About, Example, Filing, Sign, signer_key
 from signdex.dictionary.snapshot import Snapshot
-from signdex.dictionary.writer import Writer
+from signdex.dictionary.writer import Writer, recording_of
 from signdex.errors import SigndexError
+from signdex.formats.reading import content_digest
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.segment import Segment
 
@@ -57,8 +65,11 @@ class Dictionary:
 
         `link` leads from each sign to the keeper's own entry. It is the name of a column of web
         addresses, or an address with `{id}`, `{gloss}`, `{variant}` or any `{column}` in it.
+        Visitors see a link, so its columns must be public already.
         """
         database = Database(Path(folder))
+        if not database.exists():
+            check_link(link or "")
         database.create()
         dictionary = cls(database)
         if {name, language, credit, link} != {None}:
@@ -71,6 +82,12 @@ class Dictionary:
 
         Private signs, examples and note columns do not exist in it, and affect no score.
         """
+        if not self.built_in:
+            with self.database.reading() as db:
+                shows_private_signs = not is_current(db) and overlong_clips(db)
+            if shows_private_signs:  # Format 1 kept every margin whole. Upgrading trims them.
+                with self.writing():
+                    pass
         return PublicDictionary(self)
 
     @property
@@ -161,22 +178,42 @@ class Dictionary:
         """Make any number of changes at once."""
         with self.database.writing() as db:
             writer = Writer(db, self.folder)
-            yield writer
+            with following_withdrawals(db, self.folder):
+                yield writer
+                trim_clips(writer)
             writer.set_about(revision=secrets.token_hex(8))
+        if (self.folder / PENDING).exists():
+            self.sweep()
 
-    def add_example(self, filing: Filing, segment: Segment, video: Path | None = None) -> int:
+    def add_example(
+        self,
+        filing: Filing,
+        segment: Segment,
+        video: Path | None = None,
+        *,
+        digest: str | None = None,
+    ) -> int:
         """File a sign that is tracked already, with its clip if `video` is its recording.
 
-        Returns the new example's id.
+        `digest` stands for the recording's content, and is by default that of `video`. Returns
+        the example's id, which is an old one if the sign holds this very example already.
         """
         filing = filing.tidied()
         clip = None
         if video is not None:
-            clip = cut_clip(video, segment.span)
+            clip, digest = cut_clip(video, segment.span), digest or content_digest(video)
             if segment.hand_images is None:
                 segment = replace(segment, hand_images=cut_hand_images(video, segment))
+        recording = recording_of(segment, digest)
+        footage = Footage(recording.digest, recording.person, segment.span)
         with self.writing() as writer:
-            return writer.add_example(filing, segment, clip=clip)
+            sign = writer.sign_named(filing.name)
+            for held in showing(writer.db, footage):
+                if held.sign == sign and np.allclose(held.footage.span, segment.span, 0, 1e-3):
+                    return held.example
+            revoke(writer.db, footage, "removed")
+            stored = writer.add_recording(recording)
+            return writer.add_example(filing, segment, clip=clip, recording=stored)
 
     def rename(self, sign: int, gloss: str, variant: str = "", *, merge: bool = False) -> Sign:
         """A name that is taken is refused, unless `merge` makes the two signs one."""
@@ -191,10 +228,27 @@ class Dictionary:
         signs: Iterable[int] = (),
         examples: Iterable[int] = (),
         columns: Iterable[str] = (),
+        signer: str | None = None,
     ) -> None:
-        """Make signs, examples or note columns public or private. Each has a flag of its own."""
+        """Make signs, examples or note columns public or private. Each has a flag of its own.
+
+        A `signer` stands for their examples, and for those that are added later. Publishing one
+        leaves private the examples that their source marks so.
+        """
         with self.writing() as writer:
-            set_public(writer, public, signs, examples, columns)
+            chosen = list(examples)
+            if signer:
+                withhold_signer(writer.db, signer, not public)
+                theirs = self._examples_by(writer.db, signer)
+                chosen += [one.id for one in theirs if not (public and one.filing.flag is False)]
+            set_public(writer, public, signs, chosen)
+            set_public_columns(writer, public, columns)
+
+    def _examples_by(self, db: sqlite3.Connection, signer: str) -> list[Example]:
+        db.create_function("signer_key", 1, signer_key)
+        return select_examples(
+            db, self.folder, "signer_key(signer) = ?", [signer_key(signer) or None]
+        )
 
     def remove(
         self,
@@ -206,23 +260,26 @@ class Dictionary:
     ) -> Removal:
         """Erase these from the disk, with their videos, tracks and caches.
 
-        If `undoable`, the result holds a copy in memory, for `restore`.
+        `add` passes over their recordings from now on. If `undoable`, the result holds a copy in
+        memory, for `restore`.
         """
         with self.writing() as writer:
-            chosen = writer.db.execute(
-                f"SELECT id FROM examples WHERE sign {AMONG} OR id {AMONG} OR signer = ?",
-                (id_list(signs), id_list(examples), tidy(signer or "") or None),
-            )
-            removal = erase(writer, [example for (example,) in chosen], undoable=undoable)
-        self.sweep()
-        return removal
+            db = writer.db
+            query = f"SELECT id FROM examples WHERE sign {AMONG} OR id {AMONG}"
+            chosen = {one for (one,) in db.execute(query, (id_list(signs), id_list(examples)))}
+            if signer and (theirs := {one.id for one in self._examples_by(db, signer)}):
+                withhold_signer(db, signer)
+                # The same footage under another gloss shows them too, named or not.
+                twins = (showing(db, one.footage) for one in footage_of(db, theirs))
+                chosen |= theirs | {one.example for same in twins for one in same}
+            return erase(writer, chosen, "removed", undoable=undoable)
 
     def restore(self, removal: Removal) -> None:
         with self.writing() as writer:
             restore(writer, removal)
 
     def sweep(self) -> None:
-        """Erase the clips that no example uses any more, such as those a killed process left."""
+        """Erase the clips that a removal, or a killed process, has left without an example."""
         with self.database.writing() as db:
             sweep_clips(self.folder, db)
 
@@ -232,16 +289,22 @@ class PublicDictionary(Dictionary):
 
     def __init__(self, whole: Dictionary) -> None:
         super().__init__(PublicDatabase(whole.database))
+        self._whole = whole.database
         if not whole.built_in:
             # Models fitted to the whole dictionary have learned from its private examples.
             self.folder = whole.database.folder / PUBLIC_FOLDER
 
     def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
         """Only the frames that each one's clip shows: the rest of its recording is not public."""
-        for example, segment in super().segments(examples):
-            margin = MARGIN if segment.track.timed else 0
-            shown = segment.span.widened(margin)
-            yield example, replace(segment, track=segment.track.during(shown))
+        wanted = list(examples)
+        with self._whole.reading() as db:
+            shown = shown_spans(db, footage_of(db, wanted))
+        for example, segment in super().segments(wanted):
+            span = shown.get(example, segment.span) if segment.track.timed else segment.span
+            yield example, replace(segment, track=segment.track.during(span))
+
+    def public(self) -> Dictionary:
+        return self
 
     def _when_empty(self) -> str:
         return "no sign of this dictionary is public yet."

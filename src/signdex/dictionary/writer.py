@@ -10,18 +10,44 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from signdex.dictionary.clips import save_clip
+from signdex.dictionary import decisions
+from signdex.dictionary.clips import release_clip, save_clip
+from signdex.dictionary.database import is_current, upgrade
 from signdex.dictionary.descriptions import write_descriptions
 from signdex.dictionary.links import check_link
 from signdex.dictionary.packing import pack_track
-from signdex.dictionary.records import Clip, Filing, Recording, sign_name, tidy
+from signdex.dictionary.records import Clip, Filing, Name, Recording, sign_name, tidy
 from signdex.errors import SigndexError
 from signdex.matching.hand_images import pack_hand_images
 from signdex.matching.segment import Segment
 
+_OF_EXAMPLE = "SELECT digest FROM recordings WHERE id = new.recording"
+_TOUCHING = {
+    "INSERT ON examples": _OF_EXAMPLE,
+    "UPDATE ON examples": _OF_EXAMPLE,
+    "UPDATE OF public ON signs": """SELECT digest FROM examples
+        JOIN recordings ON recordings.id = recording WHERE sign = new.id""",
+    "INSERT ON decisions": "SELECT new.digest",
+}
+"""The changes after which a recording's margins are looked at again."""
+
 
 def to_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def recording_of(segment: Segment, digest: str | None = None) -> Recording:
+    """For a Track that the caller made. Without its file's digest, it is known by its own."""
+    packed = pack_track(segment.track)
+    if digest is None:
+        return Recording(hashlib.sha256(packed).hexdigest()[:32], packed)
+    # It may be corrected, or follow anyone, so `add` must not take it for the file's own Track.
+    return Recording(digest, packed, tracker="given")
+
+
+def public_columns(db: sqlite3.Connection) -> set[str]:
+    row = db.execute("SELECT value FROM about WHERE key = 'public_columns'").fetchone()
+    return set(json.loads(row[0])) if row else set()
 
 
 class Writer:
@@ -33,10 +59,20 @@ class Writer:
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self.db = db
         self.folder = folder
+        db.execute("CREATE TEMP TABLE touched (digest)")
+        if not is_current(db):
+            upgrade(db)
+            db.execute("INSERT INTO touched SELECT digest FROM recordings")
+        for number, (event, digests) in enumerate(_TOUCHING.items()):
+            db.execute(
+                f"""CREATE TEMP TRIGGER touch_{number} AFTER {event}
+                    BEGIN INSERT INTO touched {digests}; END"""
+            )
 
     def set_about(self, **values: str | None) -> None:
         """Set the `name`, `language`, `credit` or `link`. None leaves one as it is."""
-        check_link(tidy(values.get("link") or ""))
+        if link := values.get("link"):
+            check_link(tidy(link), public_columns(self.db))
         given = [(key, tidy(value)) for key, value in values.items() if value is not None]
         self.db.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", given)
 
@@ -56,16 +92,22 @@ class Writer:
         """File an example, making its sign if that is new, and return its id.
 
         `descriptions`, by key, are kept as data, and can stand in for a `segment`. `recording`
-        is an id from `add_recording`; without one the segment's Track is stored.
+        is an id from `add_recording`; without one the segment's Track is stored. The example is
+        private, whatever `filing` says, if its footage or its signer is.
         """
         if segment is None and not descriptions:
             raise ValueError("an example needs a segment or a description")
         columns = self._filed(filing) | {"hands_given": False}
         if segment is not None:
             if recording is None:
-                packed = pack_track(segment.track)
-                digest = hashlib.sha256(packed).hexdigest()[:32]
-                recording = self.add_recording(Recording(digest, packed))
+                recording = self.add_recording(recording_of(segment))
+            query = "SELECT digest, person FROM recordings WHERE id = ?"
+            digest, person = self.db.execute(query, [recording]).fetchone()
+            footage = decisions.Footage(digest, person, segment.span)
+            decisions.revoke(self.db, footage, "withdrawn")
+            columns["public"] = filing.public and decisions.may_be_public(
+                self.db, footage, filing.signer, self.sign_named(filing.name)
+            )
             columns |= {
                 "recording": recording, "start": float(segment.span.start),
                 "end": float(segment.span.end), "hands": int(segment.hands),
@@ -74,24 +116,56 @@ class Writer:
         if clip is not None:
             columns |= {"clip": save_clip(self.folder, clip.content), "clip_start": clip.start}
         example = self.insert("examples", columns)
-        if segment is not None and segment.hand_images is not None:
-            images = pack_hand_images(segment.hand_images)
-            self.insert("hand_images", {"example": example, "images": images})
+        if segment is not None:
+            self._set_hand_images(example, segment)
         for key, value in (descriptions or {}).items():
             write_descriptions(self.db, key, {example: np.asarray(value)}, kept=True)
         return example
 
+    def _set_hand_images(self, example: int, segment: Segment) -> None:
+        if segment.hand_images is not None:
+            images = pack_hand_images(segment.hand_images)
+            self.insert("hand_images", {"example": example, "images": images})
+
+    def set_clip(self, example: int, content: bytes, start: float) -> None:
+        """`start` is the recording's time at which the clip begins."""
+        for (old,) in self.db.execute("SELECT clip FROM examples WHERE id = ?", [example]):
+            release_clip(self.folder, old)
+        name = save_clip(self.folder, content)
+        self._update("examples", example, {"clip": name, "clip_start": start})
+        self.db.execute("DELETE FROM clip_ends WHERE example = ?", [example])
+
+    def repair(self, example: int, recording: int, segment: Segment, clip: Clip | None) -> None:
+        """Store again what was made from an example's recording. Its id and filing stay."""
+        query = "SELECT recording FROM examples WHERE id = ?"
+        if (old := self.db.execute(query, [example]).fetchone()) is None:
+            return  # The keeper has removed it meanwhile.
+        self._update("examples", example, {"recording": recording})
+        self.db.execute(
+            """DELETE FROM recordings
+               WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM examples WHERE recording = ?1)""",
+            old,
+        )
+        self.db.execute("DELETE FROM hand_images WHERE example = ?", [example])
+        if clip is not None:
+            self._set_hand_images(example, segment)
+            self.set_clip(example, clip.content, clip.start)
+
     def add_recording(self, recording: Recording) -> int:
         """Its id, whether it is new or held already."""
         held = self.db.execute(
-            "SELECT id FROM recordings WHERE digest = ? AND tracker = ? AND person = ? AND whole",
-            (recording.digest, recording.tracker, recording.person),
+            """SELECT id FROM recordings WHERE whole
+               AND (digest, tracker, person, track) = (:digest, :tracker, :person, :track)""",
+            vars(recording),
         ).fetchone()
         return int(held[0]) if held else self.insert("recordings", vars(recording))
 
     def refile(self, example: int, filing: Filing) -> None:
         """Replace what is written about an example, which may move it to another sign."""
-        self._update("examples", example, self._filed(filing))
+        columns = self._filed(filing)
+        if filing.public and decisions.is_withheld(self.db, filing.signer):
+            del columns["public"]  # Only the keeper publishes a withheld signer's example.
+        self._update("examples", example, columns)
 
     def set_sign(
         self,
@@ -116,9 +190,14 @@ class Writer:
             self._update("signs", sign, columns)
         return sign
 
-    def rename(self, names: Mapping[int, tuple[str, str]], *, merge: bool = False) -> None:
+    def rename(self, names: Mapping[int, Name], *, merge: bool = False) -> None:
         """Give signs, by id, a new gloss and variant, all at once so that names can be swapped."""
         for sign in names:
+            self.db.execute(
+                """INSERT OR IGNORE INTO listed_names SELECT examples.id, gloss, variant
+                   FROM examples JOIN signs ON signs.id = sign WHERE sign = ? AND source != '' """,
+                [sign],
+            )
             self._update("signs", sign, {"gloss": "", "variant": str(sign)})
         for sign, wanted in names.items():
             gloss, variant = name = sign_name(*wanted)
@@ -132,6 +211,12 @@ class Writer:
                     f"there is a sign called {Filing(*name).label!r} already. Give this one "
                     "another variant, or merge the two."
                 )
+
+    def set_listed_name(self, example: int, name: Name | None) -> None:
+        """What its source calls an example, or None if that is its sign's name."""
+        self.db.execute("DELETE FROM listed_names WHERE example = ?", [example])
+        if name:
+            self.db.execute("INSERT INTO listed_names VALUES (?, ?, ?)", (example, *name))
 
     def _merge(self, sign: int, into: int) -> None:
         query = "SELECT also, notes, links, public FROM signs WHERE id = ?"
@@ -156,11 +241,7 @@ class Writer:
             "DELETE FROM signs WHERE id NOT IN (SELECT sign FROM examples)"
         ).rowcount
 
-    def is_private(self, example: int) -> bool:
-        rows = self.db.execute("SELECT 1 FROM examples WHERE id = ? AND NOT public", [example])
-        return rows.fetchone() is not None
-
-    def sign_named(self, name: tuple[str, str]) -> int | None:
+    def sign_named(self, name: Name) -> int | None:
         row = self.db.execute("SELECT id FROM signs WHERE gloss = ? AND variant = ?", name)
         return next((int(sign) for (sign,) in row), None)
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.dictionary import Dictionary, DictionaryLike
+from signdex.dictionary.encoders import SET_ASIDE
+from signdex.dictionary.records import signer_key
 from signdex.errors import SigndexError
 from signdex.evaluation.measures import summarise
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
@@ -42,9 +44,10 @@ def train(
     dictionary = Dictionary.open(dictionary)
     if dictionary.built_in:
         raise SigndexError("the built-in dictionary cannot be trained on. Name your own.")
-    folder = dictionary.folder
+    whole, folder = dictionary, dictionary.folder
     dictionary = dictionary.public() if public else dictionary
-    examples = _with_joints(dictionary)
+    by_id = _with_joints(dictionary)
+    examples = list(by_id.values())
     signers = held_out_signers(examples)
     taught = [example for example in examples if example.signer not in signers]
     glosses = {example.gloss for example in taught}
@@ -60,8 +63,12 @@ def train(
     encoder = fit_encoder(taught, recipe, start=shipped_encoder())
     before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
     if adopted := clearly_better(after, before):
-        dictionary.folder.mkdir(exist_ok=True)
-        save_encoder(encoder, dictionary.folder / OWN_ENCODER)
+        learned_from = [number for number, one in by_id.items() if one.signer not in signers]
+        with whole.database.writing():  # so that no withdrawal comes between the look and the save
+            if not np.isin(learned_from, dictionary.examples().example_ids).all():
+                raise SigndexError(f"{folder}: examples were withdrawn meanwhile. Train again.")
+            save_encoder(encoder, dictionary.folder / OWN_ENCODER, examples=learned_from)
+            (dictionary.folder / SET_ASIDE).unlink(missing_ok=True)
         LearnedMatcher(dictionary.examples(), encoder)  # fills the cache, so that no search waits
     return TrainingReport(adopted, signers, len(queries), summarise(before), summarise(after))
 
@@ -87,16 +94,16 @@ def clearly_better(ranks: Floats, rivals: Floats) -> bool:
     return bool(gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5)
 
 
-def _with_joints(dictionary: Dictionary) -> list[Labelled]:
+def _with_joints(dictionary: Dictionary) -> dict[int, Labelled]:
     filings = {example.id: example.filing for example in dictionary.examples_of()}
     segments = dict(dictionary.segments(filings))
     # Otherwise "ana" could be held out while "Ana" is trained on.
-    signers = {filing.signer.casefold(): filing.signer for filing in filings.values()}
-    return [
-        Labelled(one.gloss, segment, one.variant, one.also, signers[one.signer.casefold()])
+    signers = {signer_key(filing.signer): filing.signer for filing in filings.values()}
+    return {
+        id_: Labelled(one.gloss, segment, one.variant, one.also, signers[signer_key(one.signer)])
         for id_, one in filings.items()
         if (segment := segments.get(id_)) and segment.track.has_joints
-    ]
+    }
 
 
 def _ranks(encoder: Encoder, queries: Sequence[Labelled], taught: Sequence[Labelled]) -> Floats:

@@ -14,6 +14,7 @@ from av.stream import Disposition
 
 from signdex.arrays import Image
 from signdex.errors import InputError
+from signdex.video.frames import DAMAGED
 from signdex.video.upright import Upright
 
 MAX_GIGABYTES = 200
@@ -116,10 +117,7 @@ class Video:
             )
         declared = (self._container.duration or 0) / av.time_base
         if self._damaged or max(self._reached, time) < declared - 0.5:
-            warn(
-                f"The video seems damaged or cut off. What could be read, up to {time:.1f} s, "
-                "was used."
-            )
+            warn(f"{DAMAGED} What could be read, up to {time:.1f} s, was used.")
 
     def convert(self, picture: av.VideoFrame) -> tuple[Image, float]:
         """The upright RGB image of a picture, and its scale."""

@@ -16,6 +16,8 @@ VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".flv", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",
      ".mts", ".ogv", ".ts", ".webm", ".wmv", ".y4m"}
 )  # fmt: skip
+DAMAGED = "The video seems damaged or cut off."
+"""How the warning about such a video begins."""
 ROUNDING = 6e-4
 """Seconds by which a time may be off because it was rounded to a millisecond."""
 

@@ -35,6 +35,9 @@ MOST_UNMATCHED = 50
 @options.cluster
 @click.option("--sync", is_flag=True, help="Also change and withdraw examples, to match SOURCE.")
 @click.option("--force", is_flag=True, help="Let --sync withdraw a large part of the examples.")
+@click.option(
+    "--restore", is_flag=True, help="Bring back the recordings of SOURCE that you removed."
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option(
     "--video/--no-video", "keep_video", default=None,
@@ -59,7 +62,8 @@ def command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> None:
     from signdex.adding import add
     from signdex.adding.report import CHANGES
     from signdex.dictionary import Dictionary
-    from signdex.dictionary.links import check_link
+    from signdex.dictionary.database import Database
+    from signdex.dictionary.links import check_link_form
 
     about = {key: given.pop(key) for key in ("name", "language", "credit", "link")}
     if not sources and all(value is None for value in about.values()):
@@ -67,7 +71,7 @@ def command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> None:
     if given["force"] and not given["sync"]:
         raise click.UsageError("--force goes with --sync.")
     with options.checking_usage():
-        check_link(about["link"] or "")
+        check_link_form(about["link"] or "")
     dry_run = given["dry_run"]
     unmatched: Counter[str] = Counter()
     failures = output.Failures()
@@ -85,12 +89,11 @@ def command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> None:
                 output.say(f"{event.kind:<11}  {event.text}")
             elif unmatched[event.kind] == MOST_UNMATCHED + 1:
                 output.say(f"{event.kind:<11}  and more, which --dry-run lists")
-        elif dry_run or given["sync"] or event.kind == "unpublished":
+        elif dry_run or given["sync"] or event.kind in ("unpublished", "repaired", "skipped"):
             output.say(f"{event.kind:<11}  {event.text}")
 
     with failures:
-        target = dictionary if dry_run else Dictionary.create(dictionary, **about)
-        report = add(sources, target, listener=tell, **given)
+        report = add(sources, dictionary, listener=tell, about=about, **given)
         counts = report.counts
         tally = [f"{counts[kind]:,} {kind}" for kind in CHANGES if counts[kind] or kind == "added"]
         tally += [f"{report.held:,} held already"] if report.held else []
@@ -98,7 +101,12 @@ def command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> None:
             f"{count(counts[k], noun)} with {k}" for k, noun in UNMATCHED.items() if counts[k]
         ]
         tally += [f"{failures.count:,} failed"] if failures.count else []
-        if isinstance(target, Dictionary):
+        if dry_run:
+            output.say(f"Dry run, so nothing was changed: {', '.join(tally)}.")
+        elif not Database(dictionary).exists():
+            output.say(f"{', '.join(tally)}. No dictionary was made.")
+        else:
+            target = Dictionary.open(dictionary)
             now = target.about()
             size = f"{count(now.signs, 'sign')} and {count(now.examples, 'example')}"
             public = target.public().about()
@@ -107,5 +115,3 @@ def command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> None:
             output.say(f"{', '.join(tally)}. {now.name} has {size}.")
             if about["link"] and now.signs and not any(sign.links for sign in target.signs()):
                 output.warn("no sign gets a link from --link. `signdex publish` lists the columns.")
-        else:
-            output.say(f"Dry run, so nothing was changed: {', '.join(tally)}.")

@@ -14,8 +14,8 @@ from signdex.messages import count
 def command(dictionary: Path, as_json: bool) -> None:
     """List the examples that are worth a look.
 
-    Those are hands mostly untracked, an odd span, a sign shown twice, one video under two glosses,
-    and an example far from the others of its sign. Nothing is changed.
+    Those are a damaged clip or track, hands mostly untracked, an odd span, a sign shown twice, one
+    video under two glosses, and an example far from the others of its sign. Nothing is changed.
     """
     from signdex.checking import check
     from signdex.dictionary import Dictionary

@@ -24,9 +24,11 @@ def command(
 ) -> None:
     """Erase signs, examples or a signer from a dictionary.
 
-    Their videos, tracks and caches are erased for good. The files that they were added from stay.
+    Their videos, tracks and caches are erased for good. The files that they were added from stay,
+    and `signdex add` skips those from now on.
     """
     from signdex.dictionary import Dictionary
+    from signdex.dictionary.encoders import noting_encoders
 
     if bool(glosses) + bool(examples) + bool(signer) != 1:
         raise click.UsageError("Give either GLOSS, or --example, or --signer.")
@@ -43,7 +45,8 @@ def command(
         for example in examples:
             if opened.example(example) is None:
                 failures.add(None, f"there is no example {example}. {options.SEE_EXAMPLES}")
-        removal = opened.remove(signs=signs, examples=examples, signer=signer)
+        with noting_encoders(opened.folder, output.note):
+            removal = opened.remove(signs=signs, examples=examples, signer=signer)
         if removal.examples:
             output.say(
                 f"Removed {count(removal.examples, 'example')} and {count(removal.signs, 'sign')}."

@@ -30,7 +30,3 @@ def command(
     variant = old.variant if new_variant is None else new_variant
     new = opened.rename(old.id, new_gloss, variant, merge=merge)
     output.say(f"{old.label} is now {new.label}.")
-    origins = opened.origins()
-    listed = {origins.get(example.filing.origin) for example in opened.examples_of(new.id)}
-    if sources := ", ".join(sorted(filter(None, listed))):
-        output.note(f"Change it in {sources} too, or adding that again may bring the old one back.")

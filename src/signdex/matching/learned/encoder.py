@@ -86,6 +86,6 @@ def shipped_encoder() -> Encoder:
     return load_encoder(SHIPPED)
 
 
-def save_encoder(encoder: Encoder, path: Path) -> None:
+def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     sizes, calibration = asdict(encoder.sizes), asdict(encoder.calibration)
-    save_weights(encoder.weights, path, sizes=sizes, calibration=calibration)
+    save_weights(encoder.weights, path, sizes=sizes, calibration=calibration, **facts)
