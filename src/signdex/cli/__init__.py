@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from signdex.cli import commands, output
+from signdex.cli import commands, options, output
 from signdex.messages import explain
 
 INTERRUPTED = 130
@@ -30,6 +30,14 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, args or ["serve"])
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            options.refuse_repeats(command, ctx, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         output.tolerate_any_character()

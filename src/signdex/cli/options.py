@@ -92,7 +92,9 @@ def refuse_repeats(command: click.Command, context: click.Context, arguments: li
         single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
         if times > 1 and single and option.name != "jobs":  # That one changes no result.
             names = " / ".join(option.opts)
-            raise click.UsageError(f"{names} takes one value, but was given {times} times. Give it once.", lenient)
+            raise click.UsageError(
+                f"{names} takes one value, but was given {times} times. Give it once.", lenient
+            )
 
 
 @contextmanager

@@ -1,24 +1,45 @@
 """Evaluating look-up on a labelled list."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from signdex.dictionary import DictionaryLike
+from signdex.dictionary.records import signer_key
 from signdex.errors import InputError
-from signdex.evaluation.ranking import Labelled, Ranker, signer_folds
+from signdex.evaluation.own_recordings import Recordings, left_out_remarks, without
+from signdex.evaluation.ranking import (
+    Labelled,
+    LabelledExamples,
+    Ranker,
+    RememberedExamples,
+    signer_folds,
+)
 from signdex.evaluation.report import Evaluation, QueryResult
 from signdex.formats.lists import Entry
+from signdex.formats.reading import content_digest
 from signdex.jobs import Outcome, run_jobs
 from signdex.messages import explain
 from signdex.methods import make_matcher, uses_hand_images
 from signdex.querying import read_query
 from signdex.searching import Searcher
+from signdex.track import Span
 from signdex.tracking import TrackingOptions
 
 Read = Outcome[Entry, Labelled]
+
+
+class _Trial(NamedTuple):
+    """A query, and what it is looked up in."""
+
+    outcome: Read
+    ranker: Ranker | None
+    """None if there is no example."""
+    left_out: int = 0
+    absent: bool = False
 
 
 def evaluate_lookup(
@@ -33,16 +54,19 @@ def evaluate_lookup(
     read = partial(_read, options=options, images=uses_hand_images(method))
     results: dict[int, QueryResult] = {}
     remarks: dict[str, None] = {}
+    searcher = None if hold_out_signers else Searcher(dictionary, method)
     with closing(run_jobs(read, entries, jobs)) as outcomes:
-        pairs = (
-            _among_other_signers(outcomes, method)
-            if hold_out_signers
-            else _in_dictionary(outcomes, Searcher(dictionary, method))
-        )
-        for outcome, ranker in pairs:
-            results[outcome.index] = _result(outcome, ranker)
-            remarks |= ranker.remarks if ranker else {}
-    return Evaluation(tuple(results[index] for index in sorted(results)), method, tuple(remarks))
+        for trial in (
+            _in_dictionary(outcomes, searcher)
+            if searcher
+            else _among_other_signers(outcomes, method)
+        ):
+            results[trial.outcome.index] = _result(trial)
+            remarks |= trial.ranker.remarks if trial.ranker else {}
+    ordered = tuple(results[index] for index in sorted(results))
+    left_out = [result.left_out for result in ordered]
+    own = left_out_remarks(left_out, "row", searcher.dictionary if searcher else None)
+    return Evaluation(ordered, method, (*own, *remarks))
 
 
 def with_signers(path: Path, entries: list[Entry]) -> list[Entry]:
@@ -51,56 +75,86 @@ def with_signers(path: Path, entries: list[Entry]) -> list[Entry]:
     for entry in entries:
         if not entry.signer and not entry.problem:
             raise InputError(f'{path}, row {entry.row}: it has no "signer". Give each row one.')
-        spellings.setdefault(entry.signer.casefold(), entry.signer)
+        spellings.setdefault(signer_key(entry.signer), entry.signer)
     if len(spellings.keys() - {""}) < 2:
         raise InputError(f"{path}: holding out signers needs at least two. Add another's rows.")
-    return [replace(entry, signer=spellings[entry.signer.casefold()]) for entry in entries]
+    return [replace(entry, signer=spellings[signer_key(entry.signer)]) for entry in entries]
 
 
 def _read(entry: Entry, options: TrackingOptions, images: bool) -> Labelled:
     gloss = entry.gloss  # Refuses a bad row before its file is opened.
     segment = read_query(entry.file, options, start=entry.start, end=entry.end, images=images)
-    return Labelled(gloss, segment, entry.variant, entry.also, entry.signer)
+    digest = content_digest(entry.file)
+    return Labelled(gloss, segment, entry.variant, entry.also, entry.signer, digest)
 
 
-def _in_dictionary(
-    outcomes: Iterable[Read], searcher: Searcher
-) -> Generator[tuple[Read, Ranker | None], None, None]:
-    prepared = searcher.prepare()  # A fault of the dictionary should not wait for tracking.
-    words = [(sign.gloss, *sign.also) for sign in prepared.examples.entries]
-    ranker = Ranker(prepared.matcher, words)
-    yield from ((outcome, ranker) for outcome in outcomes)
+def _in_dictionary(outcomes: Iterable[Read], searcher: Searcher) -> Iterator[_Trial]:
+    _, examples, matcher = searcher.prepare()  # A fault here should not wait for tracking.
+    words = [(sign.gloss, *sign.also) for sign in examples.entries]
+    whole, files = Ranker(matcher, words), Recordings.of(searcher.dictionary)
+    remembered = RememberedExamples(examples)
+
+    def among_others(own: Sequence[int]) -> Ranker | None:
+        if not (rest := without(examples, own, remembered)).sign_count:
+            return None
+        matcher = make_matcher(searcher.method, rest, searcher.dictionary.folder)
+        return Ranker(matcher, [words[sign] for sign in rest.kept_signs])
+
+    for outcome in outcomes:
+        if (query := outcome.value) is None:
+            yield _Trial(outcome, None)
+            continue
+        own = files.within(query.digest, _part(outcome.input))
+        ranker = among_others(own) if own else whole
+        yield _Trial(outcome, ranker, len(own), absent=not whole.knows(query.gloss))
 
 
-def _among_other_signers(
-    outcomes: Iterable[Read], method: str
-) -> Generator[tuple[Read, Ranker | None], None, None]:
+def _among_other_signers(outcomes: Iterable[Read], method: str) -> Iterator[_Trial]:
     usable: list[tuple[Read, Labelled]] = []
     filed: dict[object, list[str]] = {}
     for outcome in sorted(outcomes, key=lambda outcome: outcome.index):
         if outcome.value is None:
-            yield outcome, None
+            yield _Trial(outcome, None)
         else:
             usable.append((outcome, outcome.value))
             filed.setdefault(_stretch(outcome.input), []).append(outcome.value.gloss)
     # As in a dictionary, the glosses of one recording are each other's `also`.
     recordings = [replace(one, also=(*one.also, *filed[_stretch(o.input)])) for o, one in usable]
+    parts = [_part(outcome.input) for outcome, _ in usable]
+    files = Recordings((at, one.digest, parts[at]) for at, one in enumerate(recordings))
     for held_out, ranker in signer_folds(recordings, partial(make_matcher, method)):
-        yield from ((usable[index][0], ranker) for index in held_out)
+        theirs = set(held_out)
+        for index in held_out:
+            outcome, query = usable[index]
+            absent = ranker is None or not ranker.knows(query.gloss)
+            # One recording may be filed under two signers.
+            if own := set(files.within(query.digest, parts[index])) - theirs:
+                others = (one for at, one in enumerate(recordings) if at not in own | theirs)
+                rest = LabelledExamples.of(others)
+                among = Ranker(make_matcher(method, rest), rest.words) if rest.words else None
+                yield _Trial(outcome, among, len(own), absent)
+            else:
+                yield _Trial(outcome, ranker, absent=absent)
+
+
+def _part(entry: Entry) -> Span:
+    return Span.between(entry.start, entry.end)
 
 
 def _stretch(entry: Entry) -> tuple[Path, float | None, float | None]:
     return entry.file, entry.start, entry.end
 
 
-def _result(outcome: Read, ranker: Ranker | None) -> QueryResult:
+def _result(trial: _Trial) -> QueryResult:
+    outcome, ranker = trial.outcome, trial.ranker
     entry, query = outcome.input, outcome.value
     result = QueryResult(entry.file, entry.row, ";".join(entry.glosses), entry.signer)
     if query is None or query.segment is None:
         return replace(result, error=entry.problem or explain(str(outcome.error), entry.file))
-    result = replace(result, warnings=query.segment.track.warnings)
-    if ranker is None or not ranker.knows(query.gloss):
-        return replace(result, absent=True)
+    warnings = query.segment.track.warnings
+    result = replace(result, warnings=warnings, left_out=trial.left_out, absent=trial.absent)
+    if ranker is None:
+        return result
     try:
         return replace(result, rank=ranker.rank(query.gloss, query.segment))
     except InputError as error:

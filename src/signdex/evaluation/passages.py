@@ -3,17 +3,25 @@
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from signdex.batches import SpotSettings
+from signdex.batches.results import FileResult
 from signdex.batches.working import Passage, Work
-from signdex.dictionary import DictionaryLike
+from signdex.dictionary import Dictionary, DictionaryLike, Sign
+from signdex.errors import InputError
 from signdex.evaluation.continuous import Spotted, Tally, tally
+from signdex.evaluation.own_recordings import Recordings, left_out_remarks, without
 from signdex.formats.lists import Entry
+from signdex.formats.reading import content_digest
 from signdex.jobs import run_jobs
 from signdex.messages import explain
+from signdex.spotting.methods import make_spotter
 from signdex.spotting.results import TimedSign
+from signdex.spotting.spotter import Spotter
+from signdex.spotting.transcribing import Transcriber
 from signdex.track import Span
 
 
@@ -27,6 +35,8 @@ class PassageResult:
     tally: Tally
     error: str | None = None
     warnings: tuple[str, ...] = ()
+    left_out: int = 0
+    """How many examples were left out of the dictionary for being cut from this passage."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class SpottingEvaluation:
     method: str
     absent: tuple[str, ...]
     """Each gloss of the list that no sign of the dictionary has."""
+    remarks: tuple[str, ...] = ()
 
     @property
     def summary(self) -> dict[str, float]:
@@ -50,9 +61,44 @@ class SpottingEvaluation:
         results = [
             {"query": str(one.query), "row": one.row, "glosses": one.glosses}
             | ({"error": one.error} if one.error else {"spotted": one.spotted})
+            | ({"left_out": one.left_out} if one.left_out else {})
             for one in self.results
         ]
-        return {"method": self.method, **self.summary, "results": results}
+        warnings = list(self.remarks)
+        return {"method": self.method, **self.summary, "warnings": warnings, "results": results}
+
+
+class _TranscriberWithout(Transcriber):
+    """Spots as if the dictionary lacked some examples."""
+
+    def __init__(self, dictionary: Dictionary, settings: SpotSettings, ids: Sequence[int]) -> None:
+        super().__init__(dictionary, settings.method, settings.features)
+        examples = dictionary.examples()
+        if not (rest := without(examples, ids)).sign_count:
+            raise InputError(
+                "every example of the dictionary was cut from this recording, so nothing is left "
+                "to spot it with. Evaluate other recordings."
+            )
+        self._signs = [examples.entries[sign] for sign in rest.kept_signs]
+        # Given the folder, a CRF would take the place of the whole dictionary's in its cache.
+        folder = None if self.method == "crf" else dictionary.folder
+        self._spotter = make_spotter(self.method, rest, folder, self.features)
+
+    def prepare(self) -> tuple[list[Sign], Spotter]:
+        return self._signs, self._spotter
+
+
+@dataclass(frozen=True)
+class _WorkWithout(Work):
+    left_out: tuple[int, ...] = ()
+
+    def transcriber(self) -> Transcriber:
+        return _TranscriberWithout(self.dictionary, self.settings, self.left_out)
+
+
+def _spot(work: Work, job: tuple[Passage, tuple[int, ...]]) -> FileResult:
+    passage, own = job
+    return (_WorkWithout(work.dictionary, work.settings, left_out=own) if own else work)(passage)
 
 
 def evaluate_passages(
@@ -71,10 +117,13 @@ def evaluate_passages(
         for _, rows in passages
         if rows[0].problem
     ]
-    with closing(run_jobs(work, [one for one, _ in usable], jobs, label="Spotting")) as outcomes:
+    own = _own_examples([passage for passage, _ in usable], work.dictionary)
+    to_spot = [(passage, ids) for (passage, _), ids in zip(usable, own, strict=True)]
+    with closing(run_jobs(partial(_spot, work), to_spot, jobs, label="Spotting")) as outcomes:
         for outcome in outcomes:
             found, rows = outcome.value, usable[outcome.index][1]
             result = _scored(rows, found.signs if found else [], ordered)
+            result = replace(result, left_out=len(own[outcome.index]))
             results.append(
                 replace(result, warnings=tuple(found.warnings))
                 if found
@@ -83,7 +132,23 @@ def evaluate_passages(
     signs, _ = work.transcriber().prepare()
     known = {word for sign in signs for word in (sign.gloss, *sign.also)}
     absent = tuple(gloss for entry in entries for gloss in entry.glosses if gloss not in known)
-    return SpottingEvaluation(tuple(sorted(results, key=lambda r: r.row)), settings.method, absent)
+    remarks = left_out_remarks([len(ids) for ids in own], "passage", work.dictionary)
+    in_order = tuple(sorted(results, key=lambda result: result.row))
+    return SpottingEvaluation(in_order, settings.method, absent, tuple(remarks))
+
+
+def _own_examples(passages: Sequence[Passage], dictionary: Dictionary) -> list[tuple[int, ...]]:
+    """For each passage, the ids of the examples that were cut from it."""
+
+    @cache
+    def digest(query: str) -> str:
+        try:
+            return content_digest(Path(query))
+        except InputError:
+            return ""  # Spotting it reports the cause.
+
+    files = Recordings.of(dictionary)
+    return [files.within(digest(one.query), Span.between(one.start, one.end)) for one in passages]
 
 
 def _span(entry: Entry) -> Span | None:

@@ -14,6 +14,9 @@ from signdex.matching.segment import Segment
 
 MakeMatcher = Callable[[Examples], Matcher]
 Description = NDArray[Any]
+UNSEEN = (
+    "this method cannot find some signs of the dictionary, whose examples lack what it compares"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Labelled:
     variant: str = ""
     also: tuple[str, ...] = ()
     signer: str = ""
+    digest: str = ""
+    """Of its file's content, where it has a file."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,27 @@ class LabelledExamples:
         return np.arange(len(stacked)), stacked
 
 
+@dataclass(frozen=True)
+class RememberedExamples:
+    """Implements `Examples`, and reads each kind of description once for many matchers."""
+
+    examples: Examples
+    _read: dict[str, tuple[Ints, Description]] = field(default_factory=dict)
+
+    @property
+    def sign_count(self) -> int:
+        return self.examples.sign_count
+
+    @property
+    def signs(self) -> Ints:
+        return self.examples.signs
+
+    def described(self, key: str, describe: Describe) -> tuple[Ints, Description]:
+        if key not in self._read:
+            self._read[key] = self.examples.described(key, describe)
+        return self._read[key]
+
+
 class Ranker:
     """Gives R(Q) against one dictionary, from its matcher and each sign's gloss and `also`."""
 
@@ -79,6 +105,8 @@ class Ranker:
             return MISS
         scores = self._matcher.score([segment])
         self.remarks |= dict.fromkeys(scores.remarks)
+        if len(scores.unseen):
+            self.remarks[UNSEEN] = None
         return rank(scores.similarity[0], self._correct[gloss])
 
 

@@ -26,6 +26,8 @@ class QueryResult:
     absent: bool = False
     """No sign of the dictionary has this label."""
     warnings: tuple[str, ...] = ()
+    left_out: int = 0
+    """How many examples were left out of the dictionary for being this very recording."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,14 @@ class Evaluation:
             "S": {str(k): measures.success_rate(ranks, k) for k in DEPTHS},
             "K": {str(s): _plain(measures.worst_rank(ranks, s)) for s in SUCCESS_RATES},
             "A": {str(s): _plain(measures.average_rank(ranks, s)) for s in SUCCESS_RATES},
+            "warnings": list(self.remarks),
             "signers": {name: part.summary for name, part in self.by_signer().items()},
             "results": [
                 {"query": str(one.query), "row": one.row, "gloss": one.gloss}
                 | {"rank": _plain(one.rank)}
                 | ({"error": one.error} if one.error else {})
                 | ({"absent": True} if one.absent else {})
+                | ({"left_out": one.left_out} if one.left_out else {})
                 for one in self.results
             ],
         }

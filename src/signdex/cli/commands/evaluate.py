@@ -56,8 +56,7 @@ def command(queries: Path, as_json: bool, unordered: bool, no_cache: bool, **cho
                 output.warn(warning, result.query)
             if result.error:
                 failures.add(None, result.error)
-        remarks = evaluation.remarks if isinstance(evaluation, Evaluation) else ()
-        for remark in (*remarks, *_absent_labels(evaluation.absent)):
+        for remark in (*evaluation.remarks, *_absent_labels(evaluation.absent)):
             output.warn(remark)
         report = evaluation.to_json()
         if as_json:
