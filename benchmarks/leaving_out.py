@@ -9,6 +9,9 @@ from signdex.arrays import Bools, Floats
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.matching.learned import Encoder, LearnedMatcher
 
+ABSENT_SHARE = 0.35
+"""Calibrations assume that so many queries are of a sign that the dictionary lacks."""
+
 
 def similarities(
     encoder: Encoder, queries: Sequence[Labelled], dictionary: Sequence[Labelled]

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from benchmarks.common import CACHE, data, report, wlasl_clips
-from benchmarks.leaving_out import drawn, first_per_gloss, similarities
+from benchmarks.leaving_out import ABSENT_SHARE, drawn, first_per_gloss, similarities
 from benchmarks.options import parse_options
 from benchmarks.trials import MEASURES, measures
 from signdex.arrays import Bools, Floats
@@ -30,7 +30,6 @@ from signdex.training.wlasl_examples import labelled
 
 HELD_OUT_SIGNERS = {"0", "10", "36", "37", "59", "90"}
 SIZES = (10, 30, 100, 300, 1500)
-ABSENT_SHARE = 0.35
 
 
 def held_out(word: str) -> bool:
@@ -43,7 +42,7 @@ def calibrate(similarity: Floats, right: Bools) -> Calibration:
         for size in SIZES
         for present, share in ((True, 1 - ABSENT_SHARE), (False, ABSENT_SHARE))
     ]
-    settings = torch.tensor(astuple(Calibration()), dtype=torch.float64, requires_grad=True)
+    settings = torch.tensor(astuple(Calibration())[:3], dtype=torch.float64, requires_grad=True)
     optimiser = torch.optim.LBFGS([settings], max_iter=40, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:

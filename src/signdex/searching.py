@@ -1,6 +1,7 @@
 """Looking up a sign in a dictionary."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import fspath
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from signdex.dictionary.snapshot import OutdatedError
 from signdex.errors import SigndexError
 from signdex.matching.matcher import Matcher
 from signdex.matching.segment import Hands, Segment
+from signdex.messages import count
 from signdex.methods import (
     DEFAULT_METHOD,
     check_method,
@@ -24,12 +26,14 @@ from signdex.querying import Query, read_query
 from signdex.track import Side, Track
 from signdex.tracking import Person, TrackingOptions
 
+_SIGNS_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Match:
     sign: Sign
     score: float
-    """From 0 to 1."""
+    """The probability that this is the sign."""
 
     @property
     def gloss(self) -> str:
@@ -149,11 +153,24 @@ class Searcher:
         order = np.argsort(-scores.similarity[0], kind="stable")
         sign_ids, confidence = examples.sign_ids[order], scores.confidence[0][order]
         best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
+        unseen = examples.sign_ids[scores.unseen].tolist()
+        blind = unseen_warning(self.dictionary.signs(unseen[:_SIGNS_NAMED]), len(unseen))
         return SearchResult(
             name, [Match(sign, best[sign.id]) for sign in self.dictionary.signs(best)],
             bool(scores.confident[0]), about, self.method,
-            (*segment.track.warnings, *scores.remarks), segment, sign_ids, confidence,
+            (*segment.track.warnings, *scores.remarks, *blind), segment, sign_ids, confidence,
         )  # fmt: skip
+
+
+def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
+    """A line if a method is blind to any signs, of which the first of `some` are named."""
+    named = [sign.label for sign in some[:_SIGNS_NAMED]]
+    labels = ", ".join(named) + (" and others" if total > len(named) else "")
+    line = (
+        f"this method cannot find {count(total, 'sign')} of the dictionary ({labels}), whose "
+        "examples lack what it compares, such as finger joints or a track. Add videos of them."
+    )
+    return [line] if total else []
 
 
 def search(

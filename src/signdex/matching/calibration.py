@@ -1,12 +1,19 @@
 """From similarities to the probability that each sign, or none of them, is the query."""
 
+import json
 import math
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from signdex.arrays import Bools, Floats
 
+FITTED = Path(__file__).parents[1] / "data" / "calibration.json"
+"""Of every score but the encoder's own. Written by `python -m benchmarks.fit_calibration`."""
+NEVER = -100.0
+"""The log-odds of a sign that could not be compared."""
 LEAST_BEST = 0.12
 """The probability that the best sign needs, by itself, to be a close match."""
 
@@ -23,11 +30,30 @@ class Calibration:
     """The similarity at which the only sign of a dictionary is as likely right as not."""
     crowding: float = 1.0
     """How fast the bar rises with the number of signs, since more will be close by chance."""
+    depth_sharpness: float = 0.0
+    depth_crowding: float = 0.0
+    """How both grow with the examples of each sign, which bring right and wrong signs nearer."""
+    deepest: float = 1.0
+    """The most examples of each sign that it was fitted to. More count as that many."""
 
-    def evidence(self, similarity: Floats) -> Floats:
-        """The log-odds of each sign against none, from (queries, signs) similarities."""
-        crowd = self.crowding * math.log(similarity.shape[-1])
-        return self.sharpness * (similarity - self.bar) - crowd
+    def evidence(self, similarity: Floats, depth: float = 1) -> Floats:
+        """The log-odds of each sign against none, from (queries, signs) similarities.
+
+        `depth` is the mean number of examples of a sign.
+        """
+        deep = math.log(max(min(depth, self.deepest), 1))
+        crowd = self.crowding * math.log(similarity.shape[-1]) + self.depth_crowding * deep
+        return (self.sharpness + self.depth_sharpness * deep) * (similarity - self.bar) - crowd
+
+
+@cache
+def fitted(name: str) -> Calibration:
+    return Calibration(**json.loads(FITTED.read_text("utf-8"))[name])
+
+
+def nearness(distances: Floats) -> Floats:
+    """A similarity from distances of about 1, on which equal ratios are equal steps."""
+    return np.asarray(-np.log(distances + 0.02))
 
 
 def probabilities(evidence: Floats) -> Floats:

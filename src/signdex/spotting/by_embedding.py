@@ -77,6 +77,9 @@ class EmbeddingSpotter:
         scored = (self.score(track, spans[rows]) for rows in windows(spans[:, 0]))
         return read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
 
+    def unseen(self, track: Track) -> Ints:
+        return self._matcher.unembedded
+
     def score(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
         """As search would score each span, but without assuming that the sign is listed."""
         evidence, wholeness = self._matcher.score_spans(track, spans)

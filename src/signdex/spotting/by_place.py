@@ -7,8 +7,8 @@ if it is a sign. Effort is time in which movement counts double, and its unit is
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import probabilities
-from signdex.matching.paths.places import PlaceMatcher, Places, evidence, places_of
+from signdex.matching.calibration import Calibration, fitted, probabilities
+from signdex.matching.paths.places import PlaceMatcher, Places, places_of
 from signdex.spotting.decoding import batches, best_sequence, regrets
 from signdex.spotting.order import SignOrder, best_sentences
 from signdex.spotting.proposals import propose
@@ -21,6 +21,8 @@ ORDER = 0.19
 """The weight of the order in which the dictionary's own recordings have the signs."""
 MATCH = 4.0
 """The weight of a good match beside the boundary model's log-odds."""
+GLOSSING = Calibration(sharpness=5, bar=-1.4)
+"""Decides which spans get a gloss. It is tuned for the fewest errors, and is no probability."""
 _RATE = 30
 """Spans start and end on a grid of this many moments a second."""
 _UNIT = 0.3
@@ -53,6 +55,9 @@ class PlaceSpotter:
         matches = np.maximum(self._best_gains(places, proposals.spans, progress) + PER_SIGN, 0)
         chosen = best_sequence(proposals.nodes, proposals.gains + MATCH * matches)
         return [self._found(places, span, None, top) for span in proposals.spans[chosen]]
+
+    def unseen(self, track: Track) -> Ints:
+        return self._matcher.coverage.unseen
 
     def _read_in_order(self, places: Places, progress: Progress) -> tuple[Floats, Ints]:
         spans = self._plausible_spans(places)
@@ -94,11 +99,12 @@ class PlaceSpotter:
 
     def _found(self, places: Places, span: Floats, sign: int | None, top: int) -> Found:
         """The `sign` that suits its neighbours changes places with the one that is most alike."""
-        scores = probabilities(evidence(self._matcher.distances(places, span[None])))[0]
-        alike = scores.argmax()
-        if sign is None:
-            recognised = scores[alike] > 0.5
-        else:
-            scores[[sign, alike]] = scores[[alike, sign]]
-            recognised = scores.sum() > 0.5
+        similarity = -self._matcher.distances(places, span[None])[0]
+        odds = probabilities(GLOSSING.evidence(similarity))
+        recognised = (odds.max() if sign is None else odds.sum()) > 0.5
+        if sign is not None:
+            alike = similarity.argmax()
+            similarity[[sign, alike]] = similarity[[alike, sign]]
+        calibration = fitted("places" if sign is None else "places in order")
+        scores = probabilities(self._matcher.coverage.evidence(calibration, similarity))
         return Found.ranked(Span(*span.tolist()), scores, top, recognised=bool(recognised))

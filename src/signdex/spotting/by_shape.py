@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import probabilities
+from signdex.matching.calibration import Calibration, fitted, nearness, probabilities
 from signdex.matching.paths import shapes
 from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
 from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
@@ -28,6 +28,8 @@ SLOW_SIGN = 0.5
 """The cost of slow movement within a sign."""
 DELIBERATE = 1.7
 """How much dearer it is to skip or split brisk movement, for a writer who slows between signs."""
+GLOSSING = Calibration(sharpness=25, bar=-0.53)
+"""Decides which spans get a gloss. It is tuned for the fewest errors, and is no probability."""
 _SHORTEST, _LONGEST = 0.4, 8.0
 """Of a drawing's line."""
 _SMALLEST, _LARGEST = 0.35, 2.5
@@ -83,11 +85,18 @@ class ShapeSpotter:
 
         found = []
         for rows in batches(len(chosen)):
-            evidence = shapes.evidence(self._matcher.distances(stroke.outlines(chosen[rows])))
-            for (first, last), scores in zip(chosen[rows], probabilities(evidence), strict=True):
+            distances = self._matcher.distances(stroke.outlines(chosen[rows]))
+            glossed = probabilities(GLOSSING.evidence(-distances)).sum(axis=1) > 0.5
+            evidence = self._matcher.coverage.evidence(fitted("shapes"), nearness(distances))
+            for (first, last), scores, recognised in zip(
+                chosen[rows], probabilities(evidence), glossed.tolist(), strict=True
+            ):
                 span = Span(float(stroke.departures[first]), float(stroke.arrivals[last]))
-                found.append(Found.ranked(span, scores, top, recognised=bool(scores.sum() > 0.5)))
+                found.append(Found.ranked(span, scores, top, recognised=recognised))
         return found
+
+    def unseen(self, track: Track) -> Ints:
+        return self._matcher.coverage.unseen
 
 
 def _stroke(track: Track, hands: int) -> _Stroke:

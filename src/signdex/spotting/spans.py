@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from signdex.arrays import Ints
 from signdex.matching.anchor import can_be_placed
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import Examples
@@ -9,7 +10,7 @@ from signdex.matching.paths.places import PlaceMatcher
 from signdex.spotting.by_embedding import EmbeddingSpotter
 from signdex.spotting.by_place import PlaceSpotter
 from signdex.spotting.order import SignOrder
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, Spotter, unreported
+from signdex.spotting.spotter import CANDIDATES, Found, Progress, Selective, unreported
 from signdex.track import Track
 
 
@@ -28,7 +29,10 @@ class SpanSpotter:
         progress(1)
         return found
 
-    def _suited_to(self, track: Track) -> Spotter:
+    def unseen(self, track: Track) -> Ints:
+        return self._suited_to(track).unseen(track)
+
+    def _suited_to(self, track: Track) -> Selective:
         if self._matcher.embeds(track):
             return EmbeddingSpotter(self._matcher)
         if can_be_placed(track) and self._places.share > 0.5 and not self._places.drawn:
@@ -40,11 +44,11 @@ class SpanSpotter:
         return PlaceMatcher(self._examples)
 
     @cached_property
-    def _by_place(self) -> Spotter:
+    def _by_place(self) -> Selective:
         return PlaceSpotter(self._places, SignOrder.of(self._examples))
 
     @cached_property
-    def _by_shape(self) -> Spotter:
+    def _by_shape(self) -> Selective:
         # Numba is slow to import, and most recordings never get here.
         from signdex.matching.paths.shapes import ShapeMatcher
         from signdex.spotting.by_shape import ShapeSpotter

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Found:
     signs: Ints
     """Best first."""
     scores: Floats
-    """From 0 to 1, for each of `signs`."""
+    """The probability of each of `signs`."""
     recognised: bool
     """False where the sign is probably none of the candidates."""
 
@@ -44,3 +44,11 @@ class Spotter(Protocol):
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
     ) -> list[Found]:
         """The signs of `track`, in order and without overlap, each with `top` candidates."""
+
+
+@runtime_checkable
+class Selective(Spotter, Protocol):
+    """A spotter that cannot use every kind of example."""
+
+    def unseen(self, track: Track) -> Ints:
+        """The signs that it cannot find in `track`, since it can compare none of their examples."""

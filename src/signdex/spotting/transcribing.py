@@ -13,10 +13,10 @@ from signdex.messages import explain
 from signdex.methods import encoder_revision
 from signdex.querying import RUN_UP, Query, check_marks
 from signdex.recordings import is_video, load_track
-from signdex.searching import Match
+from signdex.searching import Match, unseen_warning
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method, make_spotter
 from signdex.spotting.results import SpotResult, TimedSign
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, Spotter, unreported
+from signdex.spotting.spotter import CANDIDATES, Found, Progress, Selective, Spotter, unreported
 from signdex.spotting.untracked import find_untracked
 from signdex.track import Span, Track
 from signdex.tracking import Person, TrackingOptions
@@ -75,10 +75,12 @@ class Transcriber:
             raise InputError(explain(cause, name))
         with threadpool_limits(1, "blas"):  # More threads only spin on such small matrices.
             found = spotter.spot(track, top, progress)
+        unseen = spotter.unseen(track).tolist() if isinstance(spotter, Selective) else []
+        blind = unseen_warning([signs[index] for index in unseen], len(unseen))
         return SpotResult(
             name, [_timed(one, signs) for one in found], find_untracked(track), track.timed,
             self.dictionary.about(), self.method,
-            track.warnings if track.seen.any() else (*track.warnings, NO_HAND),
+            (*track.warnings, *(blind if track.seen.any() else [NO_HAND])),
         )  # fmt: skip
 
 

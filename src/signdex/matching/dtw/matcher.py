@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from signdex.arrays import Bools, Floats, Ints
+from signdex.matching.calibration import fitted, has_close_match, nearness, probabilities
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, VIEWS, View, motion_series
 from signdex.matching.dtw.kernel import SeriesBank, image_distances
 from signdex.matching.dtw.weights import Weights
 from signdex.matching.hand_images import IMAGES_SHAPE, as_levels
-from signdex.matching.matcher import Examples, Scores
+from signdex.matching.matcher import Coverage, Examples, Scores
 from signdex.matching.segment import Segment
 
 VERSION = 1
@@ -26,12 +27,15 @@ NO_QUERY_IMAGES = "matched on motion alone: the query has no usable images of th
 NO_EXAMPLE_IMAGES = "matched on motion alone: the dictionary has no images of such signs' hands"
 
 
-class _Found(NamedTuple):
+class Comparison(NamedTuple):
+    """One query with every sign."""
+
     distances: Floats
-    """To each sign."""
-    limit: float
-    """The distance up to which a match is close."""
-    confident: bool
+    nearness: Floats
+    """What the calibration reads. It is in the order of `distances`."""
+    calibration: str
+    """The name of the one that suits what was compared."""
+    stands_out: bool
     remark: str | None
 
 
@@ -45,51 +49,55 @@ class DtwMatcher:
         described, kinds = examples.described(f"dtw-{VERSION}-kind", _kind)
         hands, views, imaged = kinds.reshape(-1, 3).T
         self._signs, self._views = examples.signs[described], views
+        self.coverage = Coverage.of(self._signs, examples.sign_count)
         self._imaged = imaged.astype(bool)
         self._rows = {count: np.flatnonzero(hands == count) for count in (1, 2)}
         self._banks: dict[View, dict[int, SeriesBank]] = {}
 
     def score(self, segments: Sequence[Segment]) -> Scores:
-        found = [self._search(segment) for segment in segments]
-        distances = np.stack([one.distances for one in found])
-        limits = np.array([[one.limit] for one in found], np.float32)
+        found = [self.compare(segment) for segment in segments]
+        evidence = [self.coverage.evidence(fitted(one.calibration), one.nearness) for one in found]
+        seen = np.array([_frames_with_hands(segment) for segment in segments])
+        confidence = probabilities(np.stack(evidence)) * (seen >= FEWEST_FRAMES)[:, None]
         return Scores(
-            similarity=-distances,
-            # A steep curve that is one half at the limit. It is no fitted probability.
-            confidence=1 / (1 + (distances / limits) ** 4),
-            confident=np.array([one.confident for one in found]),
+            similarity=-np.stack([one.distances for one in found]),
+            confidence=confidence,
+            confident=has_close_match(confidence) & np.array([one.stands_out for one in found]),
             remarks=tuple(dict.fromkeys(one.remark for one in found if one.remark)),
+            unseen=self.coverage.unseen,
         )
 
-    def _search(self, segment: Segment) -> _Found:
+    def compare(self, segment: Segment) -> Comparison:
         own, other = self._rows[segment.hands], self._rows[3 - segment.hands]
         series: dict[View, Floats] = {}
-        distances, view = self._motion(segment, segment.hands, series)
-        limit = self._weights.close_motion[view.name][segment.hands - 1]
-        least_lead = self._weights.least_lead * limit
+        motion, view = self._motion(segment, segment.hands, series)
+        by_other_hands = self._motion(segment, 3 - segment.hands, series)[0]
+        close = self._weights.close_motion[view.name][segment.hands - 1]
 
+        def by_sign(distances: Floats, limit: float) -> Floats:
+            # The paper never considers signs of the other handedness. Here they follow all the
+            # rest, and after them come the signs that have no Track.
+            behind = distances.max(initial=0) + 2 * limit
+            others = behind + by_other_hands
+            least = np.full(self._sign_count, others.max(initial=behind) + limit, np.float32)
+            np.minimum.at(least, self._signs[own], distances)
+            np.minimum.at(least, self._signs[other], others)
+            return least
+
+        distances = as_motion = by_sign(motion, close)
         remark = None
         if not _has_images(segment):
             remark = NO_QUERY_IMAGES
         elif not self._imaged[own].any():
             remark = NO_EXAMPLE_IMAGES
         else:
-            distances = self._with_images(segment, distances)
-            limit += self._weights.hand * self._weights.close_image * 2 * segment.hands
-
-        # The paper never considers signs of the other handedness. Here they follow all the rest,
-        # and after them come the signs that have no Track.
-        behind = distances.max(initial=0) + 2 * limit
-        others = behind + self._motion(segment, 3 - segment.hands, series)[0]
-        by_sign = np.full(self._sign_count, others.max(initial=behind) + limit, np.float32)
-        np.minimum.at(by_sign, self._signs[own], distances)
-        np.minimum.at(by_sign, self._signs[other], others)
-        confident = (
-            by_sign.min() <= limit
-            and lead(by_sign) >= least_lead
-            and _frames_with_hands(segment) >= FEWEST_FRAMES
-        )
-        return _Found(by_sign, limit, bool(confident), remark)
+            images = self._weights.hand * self._weights.close_image * 2 * segment.hands
+            distances = by_sign(self._with_images(segment, motion), close + images)
+            # The calibration knows only motion, so the images choose which sign gets which score.
+            as_motion = np.sort(as_motion)[np.searchsorted(np.sort(distances), distances)]
+        stands_out = lead(distances) >= self._weights.least_lead * close
+        calibration = f"dtw {view.name} {segment.hands}"
+        return Comparison(distances, nearness(as_motion / close), calibration, stands_out, remark)
 
     def _motion(
         self, segment: Segment, hands: int, series: dict[View, Floats]

@@ -2,24 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from signdex.arrays import Floats, Ints
+from signdex.arrays import Floats
 from signdex.matching.anchor import can_be_placed
-from signdex.matching.calibration import has_close_match, probabilities
+from signdex.matching.calibration import NEVER, fitted, has_close_match, probabilities
 from signdex.matching.learned.blend import commonness
 from signdex.matching.learned.descriptions import embeddings_of
 from signdex.matching.learned.encoder import Encoder, shipped_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import Motion, read_segment, read_span
-from signdex.matching.matcher import Describe, Examples, Matcher, Scores
+from signdex.matching.matcher import Coverage, Examples, Scores, SomeExamples
 from signdex.matching.segment import Segment
+from signdex.messages import count
 from signdex.track import Span, Track
+
+if TYPE_CHECKING:
+    from signdex.matching.dtw import DtwMatcher
 
 OTHER_HANDEDNESS = 2.0
 """The log-odds taken from a sign whose number of hands is not the one that the user gave."""
@@ -29,8 +32,12 @@ LOOSER = 0.3
 """Seconds on each side of a span that was found."""
 FEWEST_FRAMES = 3
 """A hand glimpsed in fewer frames is never a close match."""
+PATH_CEILING, PATH_DOUBT = -1.0, 5.0
+"""Beside signs whose handshape was compared, one known only by its path gets at most the first
+log-odds, until its own exceed them by the second. Many signs share a path."""
 NO_JOINTS = "matched by path alone: the query has no finger joints, so handshape was not compared"
 ONLY_PATHS = "matched by path alone: the dictionary has no finger joints"
+SOME_PATHS = "{} without finger joints could be matched by path alone, which is much less sure"
 
 
 class LearnedMatcher:
@@ -41,8 +48,11 @@ class LearnedMatcher:
         self._examples = examples
         embedded = embeddings_of(examples, self.encoder)
         signs, sign_count = examples.signs[embedded.examples], examples.sign_count
-        self._path_only = embedded.jointless
-        self._mostly_jointed = len(signs) > len(self._path_only)
+        self._jointless = SomeExamples(examples, embedded.jointless)
+        self._mostly_jointed = len(signs) > len(embedded.jointless)
+        self.unembedded = Coverage.of(signs, sign_count).unseen
+        """The signs that have no example with joints."""
+        self._unseen = np.setdiff1d(self.unembedded, self._jointless.kept_signs)
         self._made_with = np.zeros((3, sign_count), bool)  # by number of hands
         self._made_with[embedded.hands, signs] = True
         self._index = (
@@ -58,8 +68,12 @@ class LearnedMatcher:
         spans = [segment.track.during(segment.span) for segment in segments]
         seen = np.array([span.seen.any(axis=1).sum() for span in spans])
         confidence = probabilities(evidence) * (seen >= FEWEST_FRAMES)[:, None]
-        remarks = () if all(span.has_joints for span in spans) else (NO_JOINTS,)
-        return Scores(evidence, confidence, has_close_match(confidence), remarks)
+        remarks = [] if all(span.has_joints for span in spans) else [NO_JOINTS]
+        if not remarks and (by_path := len(self.unembedded) - len(self._unseen)):
+            remarks.append(SOME_PATHS.format(count(by_path, "sign")))
+        embeddable = all(_can_embed(segment.track) for segment in segments)
+        unseen = self._unseen if embeddable else self._all_paths.coverage.unseen
+        return Scores(evidence, confidence, has_close_match(confidence), tuple(remarks), unseen)
 
     def embeds(self, track: Track) -> bool:
         """Whether the encoder can compare `track` with most of the examples."""
@@ -82,27 +96,28 @@ class LearnedMatcher:
         )
 
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
+        sign_count = self._examples.sign_count
         if not _can_embed(segment.track):
-            return _path_evidence(self._all_paths, segment)
+            return _path_evidence(self._all_paths, segment, sign_count)
         motion = read_segment(segment)
         embeddings, _ = self.encoder.embed_spans(motion, _crops(segment, motion))
         each = self._embedded_evidence(embeddings, index)
         evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
-        if len(self._path_only):
-            signs = self._examples.signs[self._path_only]
-            by_path = _path_evidence(self._jointless_paths, segment)
-            evidence[signs] = np.maximum(evidence, by_path)[signs]
+        evidence[self.unembedded] = NEVER
+        if len(signs := self._jointless.kept_signs):
+            by_path = _path_evidence(self._jointless_paths, segment, sign_count)
+            evidence[signs] = np.maximum(evidence[signs], _held_back(by_path))
         return evidence
 
     @cached_property
-    def _all_paths(self) -> Matcher:
+    def _all_paths(self) -> "DtwMatcher":
         return _path_matcher(self._examples)
 
     @cached_property
-    def _jointless_paths(self) -> Matcher:
-        return _path_matcher(_Some(self._examples, self._path_only))
+    def _jointless_paths(self) -> "DtwMatcher":
+        return _path_matcher(self._jointless)
 
 
 def _crops(query: Segment, motion: Motion) -> Floats:
@@ -117,34 +132,21 @@ def _can_embed(track: Track) -> bool:
     return track.has_joints or can_be_placed(track)
 
 
-def _path_matcher(examples: Examples) -> Matcher:
+def _held_back(evidence: Floats) -> Floats:
+    under_ceiling = -np.logaddexp(-evidence, -PATH_CEILING)
+    return np.asarray(np.logaddexp(under_ceiling, evidence - PATH_DOUBT))
+
+
+def _path_matcher(examples: Examples) -> "DtwMatcher":
     # Numba is slow to import, and most searches never get here.
     from signdex.matching.dtw import DtwMatcher
 
     return DtwMatcher(examples)
 
 
-def _path_evidence(matcher: Matcher, segment: Segment) -> Floats:
-    confidence = np.clip(matcher.score([segment]).confidence[0].astype(float), 1e-12, 1 - 1e-12)
-    return np.asarray(np.log(confidence / (1 - confidence)), np.float32)
-
-
-@dataclass(frozen=True)
-class _Some:
-    """Examples of which only the chosen ones are described."""
-
-    examples: Examples
-    chosen: Ints
-
-    @property
-    def sign_count(self) -> int:
-        return self.examples.sign_count
-
-    @property
-    def signs(self) -> Ints:
-        return self.examples.signs
-
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
-        indices, descriptions = self.examples.described(key, describe)
-        kept = np.isin(indices, self.chosen)
-        return indices[kept], descriptions[kept]
+def _path_evidence(matcher: "DtwMatcher", segment: Segment, sign_count: int) -> Floats:
+    """The log-odds of the matcher's signs, as members of a dictionary of `sign_count`."""
+    found = matcher.compare(segment)
+    calibration = fitted(found.calibration)
+    others = calibration.crowding * math.log(sign_count / len(found.nearness))
+    return matcher.coverage.evidence(calibration, found.nearness) - others

@@ -7,8 +7,7 @@ import numpy as np
 
 from signdex.arrays import Floats
 from signdex.matching.anchor import body_scale, can_be_placed, face_centres, face_scale
-from signdex.matching.calibration import Calibration
-from signdex.matching.matcher import Examples
+from signdex.matching.matcher import Coverage, Examples
 from signdex.matching.paths.bank import Bank
 from signdex.matching.segment import Segment
 from signdex.resampling import resampled
@@ -17,7 +16,6 @@ from signdex.track import Track
 STEPS = 8
 LOWEST = 2.0
 """Shoulder widths below the face. A hand that is lower, or out of view, is taken to be here."""
-CALIBRATION = Calibration(sharpness=5, bar=-1.4, crowding=1)
 SAME_CAMERA = 1.6
 """Guessed body sizes within this ratio are one size, since the guess varies as much."""
 
@@ -91,6 +89,7 @@ class PlaceMatcher:
         usable = np.flatnonzero(rows[:, 0] > 0)
         order = usable[np.argsort(examples.signs[described][usable], kind="stable")]
         self.sign_count = examples.sign_count
+        self.coverage = Coverage.of(examples.signs[described][order], examples.sign_count)
         self.share = len(order) / len(described)
         """Of the examples, how many have times and a face. Without any, nothing else is set."""
         if not len(order):
@@ -125,11 +124,6 @@ class PlaceMatcher:
     def _resizing(self, scales: Floats) -> Floats:
         ratios = scales / (self._usual_scale or np.inf)
         return np.where((ratios > 1 / SAME_CAMERA) & (ratios < SAME_CAMERA), ratios, 1)
-
-
-def evidence(distances: Floats) -> Floats:
-    """The log-odds of each sign against none."""
-    return CALIBRATION.evidence(-distances)
 
 
 def _describe(example: Segment) -> Floats:

@@ -6,8 +6,7 @@ import numpy as np
 from numba import njit
 
 from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import Calibration
-from signdex.matching.matcher import Examples
+from signdex.matching.matcher import Coverage, Examples
 from signdex.matching.paths.bank import FAR, Bank
 from signdex.matching.segment import Segment
 from signdex.polylines import travelled
@@ -17,7 +16,6 @@ from signdex.track import Track
 STEPS = 24
 GRAIN = 0.05
 """Movements smaller than this share of a drawing's size are tremor."""
-CALIBRATION = Calibration(sharpness=25, bar=-0.53)
 _HEADING = 0.5
 """The weight of the direction of travel beside that of place."""
 _ROUGH_AXES, _SHORTLIST = 20, 24
@@ -31,6 +29,7 @@ class ShapeMatcher:
 
     def __init__(self, examples: Examples) -> None:
         described, outlines = examples.described("shape-1", outline_of)
+        self.coverage = Coverage.of(examples.signs[described], examples.sign_count)
         outlines, signs = _with_loops_restarted(outlines, examples.signs[described])
         order = np.argsort(signs, kind="stable")
         self._signs, self._sign_count = signs[order], examples.sign_count
@@ -59,11 +58,6 @@ class ShapeMatcher:
         np.minimum.at(best, (np.arange(len(series))[:, None], self._signs[shortlist]), costs)
         behind = np.maximum(self.rough_distances(outlines), np.sqrt(costs.max(axis=1))[:, None])
         return np.where(best < FAR, np.sqrt(best), behind + 1e-3)
-
-
-def evidence(distances: Floats) -> Floats:
-    """The log-odds of each sign against none."""
-    return CALIBRATION.evidence(-distances)
 
 
 def hand_paths(track: Track) -> Floats:

@@ -9,7 +9,9 @@ import numpy as np
 from signdex.arrays import Floats, Ints
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
-from signdex.matching.matcher import Examples
+from signdex.matching.calibration import fitted, probabilities
+from signdex.matching.matcher import Coverage, Examples
+from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.spotting.epenthesis.crf import Crf, cached, train
 from signdex.spotting.epenthesis.detector import detect
@@ -23,7 +25,8 @@ VERSION = 1
 """Raise it with any change to the features or the training, so that caches are made again."""
 CHAINS_PER_SIGN = 12
 """A sign with fewer examples is made up to this many with varied copies."""
-LEAST_PROBABILITY = 0.3
+LEAST_SHARE = 0.3
+"""Of the CRF's probability. A run whose best label has less gets no gloss."""
 MARGIN = 1.0
 """Seconds around a run that show which hands rest. The whole Track would be slow."""
 
@@ -48,6 +51,7 @@ class CrfSpotter:
         rows, tables = examples.described(key, partial(describe, features=features, trim=True))
         signs = examples.signs[rows].astype(np.int64)
         self._features = features
+        self.coverage = Coverage.of(signs, examples.sign_count)
         # Signs are mirrored by left-handers, but what is drawn in the air is not.
         self._on_body = bool((tables[:, 0, 0, FACE] == 1).any())
 
@@ -66,12 +70,21 @@ class CrfSpotter:
         for span in spans:
             near = track.during(span.widened(MARGIN))
             segment = find_segment(near, start=span.start, end=span.end)
-            scores = self._crf.probabilities(self._chain(describe(segment, self._features)))
-            sure = bool(scores.max() >= LEAST_PROBABILITY)
+            log_shares = self.log_shares(segment)
+            sure = bool(np.exp(log_shares.max()) >= LEAST_SHARE)
+            scores = probabilities(self.coverage.evidence(fitted("crf"), log_shares))
             found.append(Found.ranked(span, scores, top, recognised=sure))
             progress(len(found) / len(spans))
         progress(1)
         return found
+
+    def unseen(self, track: Track) -> Ints:
+        return self.coverage.unseen
+
+    def log_shares(self, segment: Segment) -> Floats:
+        """Each sign's share of the CRF's probability, which leaves none for an unknown sign."""
+        shares = self._crf.probabilities(self._chain(describe(segment, self._features)))
+        return np.asarray(np.log(np.maximum(shares, np.finfo(float).tiny)))
 
     def _chain(self, table: Floats) -> Chain:
         return chain(table, self._features, mirror=self._on_body)
