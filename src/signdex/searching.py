@@ -168,7 +168,8 @@ def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
     labels = ", ".join(named) + (" and others" if total > len(named) else "")
     line = (
         f"this method cannot find {count(total, 'sign')} of the dictionary ({labels}), whose "
-        "examples lack what it compares, such as finger joints or a track. Add videos of them."
+        "examples lack what it compares, such as finger joints or a track. Choose another method, "
+        "or add videos of them."
     )
     return [line] if total else []
 
