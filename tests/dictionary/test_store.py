@@ -66,6 +66,18 @@ def test_the_first_format_still_opens(tmp_path):
 def test_saving_an_example_twice_keeps_one(dictionary):
     first, second = (dictionary.add_example(Filing("moon"), segment(4)) for _ in range(2))
     assert (first, labels(dictionary)["moon"]) == (second, 1)
+    removal = dictionary.remove(examples=[first], undoable=True)
+    dictionary.add_example(Filing("moon"), segment(4))
+    dictionary.restore(removal)
+    assert labels(dictionary)["moon"] == 1
+
+
+def test_saving_a_recording_again_keeps_its_corrected_track(dictionary):
+    example = dictionary.add_example(Filing("moon"), segment(4), digest="one file")
+    corrected = Segment(segment(5).track, segment(4).span, 2, "right")
+    assert dictionary.add_example(Filing("moon"), corrected, digest="one file") == example
+    ((_, stored),) = dictionary.segments([example])
+    assert (len(stored.track), stored.hands) == (len(corrected.track), 2)
 
 
 def test_a_newer_format_is_refused_and_left_alone(dictionary):

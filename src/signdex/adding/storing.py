@@ -231,7 +231,10 @@ class Adder:
     def _store(self, writer: Writer, wanted: Wanted, cut: Cut, recording: int) -> bool:
         """Returns whether the example's flag is public."""
         if damaged := self.plan.repairs.get(wanted):
-            writer.repair(damaged.id, recording, cut.segment, cut.clip if damaged.video else None)
+            segment = replace(
+                cut.segment, hands=damaged.hands or 1, dominant=damaged.dominant or "right"
+            )
+            writer.repair(damaged.id, recording, segment, cut.clip if damaged.video else None)
             return damaged.filing.public
         db, earlier = writer.db, self.plan.earlier.get(wanted)
         segment, clip = cut if self.keep_video else (replace(cut.segment, hand_images=None), None)

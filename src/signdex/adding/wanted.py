@@ -5,6 +5,7 @@ import os
 from ast import literal_eval
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from signdex.dictionary import Filing
 from signdex.dictionary.decisions import Footage
@@ -82,5 +83,4 @@ def person_key(person: Person) -> str:
 
 def person_of(key: str) -> Person:
     """The reverse of `person_key`."""
-    person: Person = literal_eval(key) if key.startswith("(") else key or None
-    return person
+    return cast(Person, literal_eval(key) if key.startswith("(") else key or None)

@@ -85,6 +85,15 @@ def showing(db: sqlite3.Connection, footage: Footage) -> list[Stored]:
     return [one for one in near if one.given.is_same(footage)]
 
 
+def duplicates(db: sqlite3.Connection, footage: Footage, sign: int | None) -> list[int]:
+    """The examples of `sign` that are this very footage, to a millisecond."""
+    return [
+        one.example
+        for one in showing(db, footage)
+        if one.sign == sign and math.dist(one.footage.span, footage.span) < 1e-3
+    ]
+
+
 def decided(
     db: sqlite3.Connection, *decisions: Decision, digest: str | None = None
 ) -> defaultdict[str, list[tuple[Footage, str]]]:

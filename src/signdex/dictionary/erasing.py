@@ -19,6 +19,7 @@ from signdex.dictionary.decisions import (
     Stored,
     decide,
     decided,
+    duplicates,
     footage_of,
     is_private,
     is_unpublished,
@@ -50,6 +51,8 @@ class Removal:
     clips: list[bytes] = field(default_factory=list, repr=False)
     privacy: list[Footage] = field(default_factory=list, repr=False)
     """What was recorded as private only because its example went."""
+    newest: int = field(default=0, repr=False)
+    """The highest example id at the time."""
 
 
 def erase(
@@ -58,6 +61,7 @@ def erase(
     """`decision` is None for examples that new ones have replaced."""
     db, chosen = writer.db, list(example_ids)
     examples = _rows(db, "examples", "id", chosen)
+    (newest,) = db.execute("SELECT ifnull(max(id), 0) FROM examples").fetchone()
     rows, clips = {}, []
     if undoable:
         rows = {
@@ -82,7 +86,7 @@ def erase(
     for footage in privacy:
         decide(db, "private", footage)
     _erase_frames(db, _recordings(examples), [one.footage for one in stored])
-    return Removal(writer.drop_empty_signs(), len(examples), rows, clips, privacy)
+    return Removal(writer.drop_empty_signs(), len(examples), rows, clips, privacy, newest)
 
 
 def _recordings(examples: Iterable[Row]) -> set[int]:
@@ -175,6 +179,8 @@ def restore(writer: Writer, removal: Removal) -> None:
     signs_before = {row["id"]: row["sign"] for row in rows["examples"]}
     for one in footage_of(db, signs_before):
         revoke(db, one.footage, "removed")
+        if saved_again := [e for e in duplicates(db, one.footage, one.sign) if e > removal.newest]:
+            erase(writer, saved_again, None)
         # Its sign may be another by now, and its footage unpublished under another gloss.
         if not one.is_hidden and (
             signs_before[one.example] in was_hidden or is_unpublished(db, one.given)

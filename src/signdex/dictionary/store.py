@@ -10,12 +10,17 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from signdex.dictionary import words
 from signdex.dictionary.clips import PENDING, cut_clip, sweep_clips
 from signdex.dictionary.database import AMONG, Database, id_list, is_current
-from signdex.dictionary.decisions import Footage, footage_of, revoke, showing, withhold_signer
+from signdex.dictionary.decisions import (
+    Footage,
+    duplicates,
+    footage_of,
+    revoke,
+    showing,
+    withhold_signer,
+)
 from signdex.dictionary.encoders import PUBLIC_FOLDER, following_withdrawals
 from signdex.dictionary.erasing import Removal, erase, restore
 from signdex.dictionary.links import check_link
@@ -196,7 +201,7 @@ class Dictionary:
         """File a sign that is tracked already, with its clip if `video` is its recording.
 
         `digest` stands for the recording's content, and is by default that of `video`. Returns
-        the example's id, which is an old one if the sign holds this very example already.
+        the example's id. If the sign has this very footage already, that example is updated.
         """
         filing = filing.tidied()
         clip = None
@@ -208,11 +213,11 @@ class Dictionary:
         footage = Footage(recording.digest, recording.person, segment.span)
         with self.writing() as writer:
             sign = writer.sign_named(filing.name)
-            for held in showing(writer.db, footage):
-                if held.sign == sign and np.allclose(held.footage.span, segment.span, 0, 1e-3):
-                    return held.example
             revoke(writer.db, footage, "removed")
             stored = writer.add_recording(recording)
+            if same := duplicates(writer.db, footage, sign):
+                writer.repair(same[0], stored, segment, clip)  # Its hands may have been corrected.
+                return same[0]
             return writer.add_example(filing, segment, clip=clip, recording=stored)
 
     def rename(self, sign: int, gloss: str, variant: str = "", *, merge: bool = False) -> Sign:

@@ -140,14 +140,16 @@ class Writer:
         query = "SELECT recording FROM examples WHERE id = ?"
         if (old := self.db.execute(query, [example]).fetchone()) is None:
             return  # The keeper has removed it meanwhile.
-        self._update("examples", example, {"recording": recording})
+        hands = {"hands": int(segment.hands), "dominant": segment.dominant}
+        self._update("examples", example, {"recording": recording} | hands)
         self.db.execute(
             """DELETE FROM recordings
                WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM examples WHERE recording = ?1)""",
             old,
         )
-        self.db.execute("DELETE FROM hand_images WHERE example = ?", [example])
+        self.db.execute("DELETE FROM descriptions WHERE example = ? AND NOT kept", [example])
         if clip is not None:
+            self.db.execute("DELETE FROM hand_images WHERE example = ?", [example])
             self._set_hand_images(example, segment)
             self.set_clip(example, clip.content, clip.start)
 
