@@ -9,13 +9,12 @@ from functools import partial
 import numpy as np
 
 from benchmarks.trials import Recording, Trial, from_pixels
-from signdex.arrays import Floats
 from signdex.evaluation.ranking import LabelledExamples, MakeMatcher
-from signdex.matching.anchor import find_anchor
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, features_of, hand_paths, resample
 from signdex.matching.dtw.kernel import SeriesBank
 from signdex.matching.matcher import Scores
-from signdex.matching.segment import Segment
+from signdex.matching.segment import Segment, find_anchor
+from signdex.support.arrays import Floats
 from signdex.video import read_frames
 
 FRAME_RATE = 30

@@ -11,9 +11,9 @@ from benchmarks.numerals import TEST_WRITERS, isolated
 from benchmarks.spotting_sets import Passage
 from signdex.evaluation.ranking import Labelled
 from signdex.formats.lists import read_list
-from signdex.querying import read_query
+from signdex.lookup import read_query
 from signdex.track import Span
-from signdex.training.wlasl_examples import labelled
+from signdex.training.wlasl import labelled
 from tests.synthetic import path_only
 
 QUERY_WRITERS = ("ilspE", "ilspF", "ilspG", "madlab4", "madlab5", "madlab6")

@@ -13,10 +13,10 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from signdex.files import atomic_write
-from signdex.jobs import run_jobs
+from signdex.support.jobs import run_jobs
+from signdex.support.writing import atomic_write
 from signdex.track import Track
-from signdex.training.wlasl import Clip, load_wlasl
+from signdex.training.wlasl import WlaslClip, load_wlasl
 
 DATA = Path(os.environ.get("SIGNDEX_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
 CACHE = Path(os.environ.get("SIGNDEX_BENCHMARK_CACHE") or user_cache_path("signdex") / "benchmarks")
@@ -30,7 +30,7 @@ def data(name: str) -> Path:
     return DATA / name
 
 
-def wlasl_clips() -> list[Clip]:
+def wlasl_clips() -> list[WlaslClip]:
     """WLASL's landmark clips."""
     kept = CACHE / "wlasl_clips.pkl"
     if not kept.exists():

@@ -14,10 +14,10 @@ from benchmarks.common import report, wlasl_clips
 from benchmarks.leaving_out import drawn, first_per_gloss, similarities
 from benchmarks.options import parse_options
 from benchmarks.trials import benchmark_groups
-from signdex.arrays import Bools, Floats
-from signdex.matching.calibration import has_close_match, probabilities
 from signdex.matching.learned import load_encoder
-from signdex.training.wlasl_examples import labelled
+from signdex.matching.matcher import has_close_match, probabilities
+from signdex.support.arrays import Bools, Floats
+from signdex.training.wlasl import labelled
 
 
 def calibration_error(scores: Floats, right: Bools) -> float:

@@ -17,7 +17,7 @@ from benchmarks.common import report
 from signdex import Dictionary, Filing, Searcher, Track
 from signdex.formats.pose import write_pose
 from signdex.matching.learned import shipped_encoder
-from signdex.matching.learned.descriptions import describe
+from signdex.matching.learned.index import describe
 from tests.synthetic import sentence, sign_segment
 
 LONG_ROWS = 2000

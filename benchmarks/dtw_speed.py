@@ -18,9 +18,8 @@ from dtaidistance import dtw_ndim
 from benchmarks.common import report
 from benchmarks.trials import benchmark_groups, fold
 from signdex.matching.dtw import DtwMatcher
-from signdex.matching.dtw.features import FRAMES, motion_series
+from signdex.matching.dtw.features import FRAMES, Weights, motion_series
 from signdex.matching.dtw.kernel import SeriesBank
-from signdex.matching.dtw.weights import Weights
 from signdex.matching.hand_images import IMAGES_SHAPE
 
 QUERIES = 200

@@ -13,7 +13,7 @@ import time
 from benchmarks.common import data, report, tracks_of
 from benchmarks.numerals import numeral_examples
 from benchmarks.trials import listed_videos
-from signdex.evaluation.continuous import Spotted, Tally, tally
+from signdex.evaluation.measures import Spotted, Tally, tally
 from signdex.evaluation.ranking import LabelledExamples
 from signdex.formats.lists import read_list
 from signdex.formats.paths import read_hand_path

@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.common import data, report, tracks_of
 from benchmarks.skin_videos import wlasl_videos
-from signdex.matching.anchor import face_anchor
+from signdex.matching.segment import face_anchor
 from signdex.matching.span import raised
 from signdex.tracking import TrackingOptions, tracked_frames
 from signdex.tracking.skin.contours import SMALLEST

@@ -19,16 +19,16 @@ import numpy as np
 from benchmarks.calibration_sets import Pool, as_path, digits, shuffled, signed_at, wlasl
 from benchmarks.leaving_out import ABSENT_SHARE, drawn
 from benchmarks.spotting_sets import boston, signs_in
-from signdex.arrays import Bools, Floats
 from signdex.evaluation.ranking import Labelled, LabelledExamples
-from signdex.matching.calibration import FITTED, Calibration, nearness
 from signdex.matching.dtw import DtwMatcher
 from signdex.matching.dtw.features import VIEWS
+from signdex.matching.matcher import FITTED, Calibration, nearness
 from signdex.matching.paths.places import PlaceMatcher, places_of
 from signdex.matching.paths.shapes import ShapeMatcher, outline_of
 from signdex.spotting.by_place import PlaceSpotter
+from signdex.spotting.decoding import SignOrder
 from signdex.spotting.epenthesis import CrfSpotter
-from signdex.spotting.order import SignOrder
+from signdex.support.arrays import Bools, Floats
 
 SIZES = (1, 3, 9, 30, 100, 400)
 CRF_SIZES = (1, 2, 5, 9, 20)

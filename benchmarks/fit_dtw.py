@@ -28,14 +28,21 @@ from benchmarks.trials import (
     listed_videos,
     with_hand_images,
 )
-from signdex.arrays import Floats
 from signdex.evaluation.measures import mean_reciprocal_rank, signs_by_word
 from signdex.matching.dtw import DtwMatcher
-from signdex.matching.dtw.features import OF_DOMINANT_HAND, PAPER_VIEW, VIEWS, View, motion_series
+from signdex.matching.dtw.features import (
+    OF_DOMINANT_HAND,
+    PAPER_VIEW,
+    SHIPPED,
+    VIEWS,
+    View,
+    Weights,
+    motion_series,
+)
 from signdex.matching.dtw.kernel import SeriesBank, image_distances
 from signdex.matching.dtw.matcher import lead
-from signdex.matching.dtw.weights import SHIPPED, Weights
 from signdex.matching.hand_images import as_levels
+from signdex.support.arrays import Floats
 
 FOLD_WEIGHTS = Path(__file__).with_name("dtw_folds.json")
 START = (1.0, 0.5, 0.5, 0.5, 0.25, 0.25)

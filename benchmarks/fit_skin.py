@@ -5,7 +5,7 @@
 Runs the skin tracker on up to 5 videos of each signer in `wlasl/videos.csv` whose clips have
 `train` = 1. A point of a contour is an example of a hand if it lies near a hand's centre as the
 neural tracker gives it. One cue is the tracker's own last result, so fitting is done twice.
-Rewrites `src/signdex/tracking/skin/weights.json`. Needs the `train` extra.
+Rewrites `src/signdex/data/forearm.json`. Needs the `train` extra.
 """
 
 import json
@@ -16,7 +16,7 @@ import torch
 
 from benchmarks.common import tracks_of
 from benchmarks.skin_videos import wlasl_videos
-from signdex.matching.anchor import face_scale
+from signdex.matching.segment import face_scale
 from signdex.tracking import TrackingOptions, tracked_frames
 from signdex.tracking.skin import contours
 from signdex.tracking.skin.tracker import SkinTracker
@@ -78,7 +78,9 @@ def main() -> None:
         frames = [points for pair in pairs for points in labelled_points(*pair)]
         cues, labels = map(np.concatenate, zip(*frames, strict=True))
         layers = [layer.round(3).tolist() for layer in fit(moved_about(cues), labels)]
-        Path(contours.__file__).with_name("weights.json").write_text(json.dumps(layers) + "\n")
+        (Path(contours.__file__).parents[2] / "data/forearm.json").write_text(
+            json.dumps(layers) + "\n"
+        )
         contours.load_weights.cache_clear()
         print(f"{len(pairs)} videos, {len(labels):,} points, {labels[:, 0].mean():.0%} on a hand")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.matching.learned import Encoder, LearnedMatcher
+from signdex.support.arrays import Bools, Floats
 
 ABSENT_SHARE = 0.35
 """Calibrations assume that so many queries are of a sign that the dictionary lacks."""

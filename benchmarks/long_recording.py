@@ -15,11 +15,11 @@ import numpy as np
 
 from benchmarks.common import data, report, tracks_of
 from benchmarks.processes import cost
-from signdex.batches.cache import TrackCache, cache_folder
 from signdex.formats.lists import read_list
 from signdex.formats.pose import write_pose
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions
+from signdex.tracking.cache import TrackCache, cache_folder
 
 STEP = 2 * 1001 / 30_000
 FRAMES = round(3600 / STEP)

@@ -16,13 +16,11 @@ import cv2
 import numpy as np
 
 from benchmarks.common import DATA, data, per_video
-from signdex.arrays import Floats
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.formats.lists import read_list
 from signdex.formats.paths import read_hand_path
 from signdex.matching.span import find_segment
-from signdex.polylines import travelled
-from signdex.resampling import resampled
+from signdex.support.arrays import Floats, resampled, travelled
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions, track_video
 from signdex.tracking.skin.faces import choose_face, find_faces

@@ -7,12 +7,12 @@ dictionary, and by the same signer's clip of it. A sentence is found if it gives
 import numpy as np
 
 from benchmarks.common import data, report, tracks_of
-from signdex.batches.finding import CLIP_ID, ClipTranscriber, occurrences
 from signdex.batches.settings import LEAST_SCORE
+from signdex.batches.work import CLIP_ID, ClipTranscriber, occurrences
 from signdex.dictionary import Dictionary
 from signdex.formats.lists import read_list
 from signdex.matching.span import find_segment
-from signdex.spotting.transcribing import Transcriber
+from signdex.spotting.transcriber import Transcriber
 
 
 def main() -> None:

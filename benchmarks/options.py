@@ -6,7 +6,7 @@ from pathlib import Path
 
 from signdex.evaluation.ranking import MakeMatcher
 from signdex.matching.learned import LearnedMatcher, load_encoder
-from signdex.methods import METHODS, make_matcher
+from signdex.matching.methods import METHODS, make_matcher
 
 
 def parse_options(description: str, *, method: bool = True) -> argparse.Namespace:

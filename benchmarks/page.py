@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import data, report
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.web.app import create_app, warm_up
 from tests.browsers import DESKTOP, chromium, serving, write_camera
 
@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--screenshot", type=Path, metavar="FILE")
     screenshot = parser.parse_args().screenshot
     with tempfile.TemporaryDirectory() as scratch:
-        app = create_app(Shelf(home=Path(scratch)))
+        app = create_app(Dictionaries(home=Path(scratch)))
         warm_up(app.state.service)
         with serving(app) as url:
             if screenshot:

@@ -17,7 +17,7 @@ from benchmarks.calibration_sets import Pool, as_path, digits, isl, shuffled, si
 from benchmarks.common import report
 from benchmarks.spotting_sets import Passage, boston, digit_strings, signs_in
 from signdex.evaluation.ranking import Labelled, LabelledExamples
-from signdex.methods import make_matcher
+from signdex.matching.methods import make_matcher
 from signdex.spotting.methods import make_spotter
 
 SURE = 0.7

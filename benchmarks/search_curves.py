@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from benchmarks.common import RESULTS, report
 from benchmarks.lookup_videos import video_trials
 from benchmarks.trials import Trial
-from signdex.arrays import Floats
 from signdex.evaluation.measures import average_rank, success_rate
+from signdex.support.arrays import Floats
 
 TABLE_RANKS = (1, 10, 25, 50)
 PLOTTED_RANKS = range(1, 51)

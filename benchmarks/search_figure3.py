@@ -16,7 +16,7 @@ from benchmarks.fit_dtw import fold_weights
 from benchmarks.search_curves import report_curves, shared_trial
 from benchmarks.trials import GROUPS, benchmark_groups, fold
 from signdex.matching.dtw import DtwMatcher
-from signdex.matching.dtw.weights import Weights
+from signdex.matching.dtw.features import Weights
 
 
 def on_the_folds() -> None:

@@ -20,9 +20,9 @@ from benchmarks.common import data, per_video, report, tracks_of
 from benchmarks.trials import MEASURES, Trial, listed_videos, measures
 from signdex.errors import InputError
 from signdex.formats.lists import read_list
-from signdex.matching.anchor import face_scale
+from signdex.matching.methods import METHODS, make_matcher
+from signdex.matching.segment import face_scale
 from signdex.matching.span import find_segment, raised
-from signdex.methods import METHODS, make_matcher
 from signdex.tracking import TrackingOptions, track_frames, tracked_frames
 
 FOUND = 0.4

@@ -22,7 +22,7 @@ from benchmarks.spotting_sets import (
     signs_in,
     spliced,
 )
-from signdex.evaluation.continuous import Tally, fixed_cuts, tally_segments
+from signdex.evaluation.measures import Tally, fixed_cuts, tally_segments
 from signdex.matching.learned import LearnedMatcher, load_encoder
 from signdex.spotting.spans import SpanSpotter
 

@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.options import parse_options
 from benchmarks.spotting_sets import Test, aslearn, spliced
-from signdex.evaluation.continuous import Tally
+from signdex.evaluation.measures import Tally
 from signdex.matching.learned import LearnedMatcher, load_encoder
 from signdex.spotting.by_embedding import CONSTANTS, Constants, EmbeddingSpotter, read_signs
-from signdex.spotting.spotter import CANDIDATES
+from signdex.spotting.results import CANDIDATES
 
 START = Constants(inside=4.5, whole=0.1, match=3, per_sign=2, leniency=0.5)
 STEPS = Constants(inside=1, whole=0.4, match=1, per_sign=1, leniency=1)

@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.common import data, tracks_of, wlasl_clips
 from signdex.dictionary import Dictionary
-from signdex.evaluation.continuous import Spotted, Tally, tally
+from signdex.evaluation.measures import Spotted, Tally, tally
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.formats.lists import read_list
 from signdex.formats.paths import read_hand_path
 from signdex.matching.matcher import Examples
 from signdex.matching.span import find_segment
-from signdex.spotting.spotter import Found, Spotter
+from signdex.spotting.results import Found, Spotter
 from signdex.track import Span, Track
 from signdex.training.boundaries import citations_by_signer, sentences
 

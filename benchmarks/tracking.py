@@ -26,8 +26,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.common import data, report
-from signdex.body import SHOULDERS
 from signdex.tracking import TrackingOptions, track_video, tracked_frames
+from signdex.tracking.body import SHOULDERS
 from signdex.video import read_frames
 
 EVERY = {"aslearn/signs": 7, "office/signs": 6, "wlasl/queries": 6}

@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.common import data, per_video, report, wlasl_clips
 from benchmarks.options import chosen_matcher, parse_options
 from benchmarks.trials import MEASURES, Recording, Trial, benchmark_groups, fold, measures, sign_in
-from signdex.arrays import Floats
 from signdex.evaluation.ranking import MakeMatcher
 from signdex.formats.lists import read_list
 from signdex.recordings import load_track
+from signdex.support.arrays import Floats
 from signdex.tracking import TrackingOptions
 
 KEPT_AS = {"tracks": TrackingOptions(), "tracks-every-frame": TrackingOptions(every_frame=True)}

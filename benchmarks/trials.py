@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from benchmarks.common import data, per_video, tracks_of, wlasl_clips
-from signdex.arrays import Floats
 from signdex.errors import InputError
 from signdex.evaluation.measures import summarise
 from signdex.evaluation.ranking import Labelled, LabelledExamples, MakeMatcher, Ranker
@@ -17,6 +16,7 @@ from signdex.formats.lists import read_list
 from signdex.matching.hand_images import cut_hand_images, pack_hand_images, unpack_hand_images
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
+from signdex.support.arrays import Floats
 from signdex.track import Track
 
 GROUPS = "ABC"

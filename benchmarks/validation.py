@@ -18,15 +18,15 @@ from benchmarks.common import CACHE, data, report, wlasl_clips
 from benchmarks.leaving_out import ABSENT_SHARE, drawn, first_per_gloss, similarities
 from benchmarks.options import parse_options
 from benchmarks.trials import MEASURES, measures
-from signdex.arrays import Bools, Floats
 from signdex.evaluation.measures import rank
-from signdex.matching.calibration import Calibration
 from signdex.matching.learned import load_encoder
 from signdex.matching.learned.encoder import save_encoder
+from signdex.matching.matcher import Calibration
+from signdex.support.arrays import Bools, Floats
+from signdex.training.corpus import read_asl_lex
 from signdex.training.fitting import fit_encoder
 from signdex.training.recipe import Recipe
-from signdex.training.targets import read_asl_lex
-from signdex.training.wlasl_examples import labelled
+from signdex.training.wlasl import labelled
 
 HELD_OUT_SIGNERS = {"0", "10", "36", "37", "59", "90"}
 SIZES = (10, 30, 100, 300, 1500)

@@ -16,11 +16,11 @@ import pytest
 from click.testing import CliRunner
 
 import signdex
-from signdex import cluster as cluster_module
 from signdex.cli import main
 from signdex.errors import SigndexError
-from signdex.jobs import run_jobs
-from signdex.pools import File
+from signdex.support import cluster as cluster_module
+from signdex.support.jobs import run_jobs
+from signdex.support.workers import File
 from tests.dictionaries import save_sign
 from tests.job_functions import read_at_home, read_copy
 from tests.scenes import Person, film, room

@@ -1,4 +1,4 @@
-"""Imports flow one way: see docs/architecture.md."""
+"""Imports flow one way: see docs/contributing.md."""
 
 import ast
 from collections import defaultdict
@@ -9,9 +9,9 @@ import pytest
 
 SOURCE = Path(__file__).parents[1] / "src" / "signdex"
 LAYERS = [
-    "track", "video", "tracking", "formats", "matching", "dictionary", "figure", "searching",
-    "spotting", "adding", "batches", "evaluation", "training", "builtin", "interactive",
-    "browsing", "passages", "web", "cli",
+    "support", "track", "video", "tracking", "formats", "recordings", "pose_export", "matching",
+    "dictionary", "figure", "lookup", "spotting", "batches", "evaluation", "training", "builtin",
+    "app", "web", "cli",
 ]  # fmt: skip
 
 

@@ -14,42 +14,42 @@ from typing import TYPE_CHECKING
 from signdex.errors import InputError, SigndexError
 
 if TYPE_CHECKING:
-    from signdex.adding import AddReport as AddReport
-    from signdex.adding import add as add
     from signdex.batches import spot_files as spot_files
-    from signdex.checking import check as check
     from signdex.dictionary import Dictionary as Dictionary
     from signdex.dictionary import Filing as Filing
-    from signdex.evaluation.running import evaluate as evaluate
-    from signdex.figure.showing import show as show
-    from signdex.querying import track_recording as track_recording
-    from signdex.searching import Searcher as Searcher
-    from signdex.searching import SearchResult as SearchResult
-    from signdex.searching import search as search
+    from signdex.dictionary.adding import add as add
+    from signdex.dictionary.adding.rows import AddReport as AddReport
+    from signdex.dictionary.checking import check as check
+    from signdex.evaluation import evaluate as evaluate
+    from signdex.figure.pictures import show as show
+    from signdex.lookup import Searcher as Searcher
+    from signdex.lookup import SearchResult as SearchResult
+    from signdex.lookup import search as search
+    from signdex.lookup import track_recording as track_recording
     from signdex.spotting.results import SpotResult as SpotResult
-    from signdex.spotting.transcribing import Transcriber as Transcriber
-    from signdex.spotting.transcribing import spot as spot
+    from signdex.spotting.transcriber import Transcriber as Transcriber
+    from signdex.spotting.transcriber import spot as spot
     from signdex.track import Track as Track
-    from signdex.training.adoption import train as train
+    from signdex.training.own_encoder import train as train
 
 _HOMES = {
-    "AddReport": "adding",
+    "AddReport": "dictionary.adding",
     "Dictionary": "dictionary",
     "Filing": "dictionary",
-    "SearchResult": "searching",
-    "Searcher": "searching",
+    "SearchResult": "lookup",
+    "Searcher": "lookup",
     "SpotResult": "spotting.results",
     "Track": "track",
-    "Transcriber": "spotting.transcribing",
-    "add": "adding",
-    "check": "checking",
-    "evaluate": "evaluation.running",
-    "search": "searching",
-    "show": "figure.showing",
-    "spot": "spotting.transcribing",
+    "Transcriber": "spotting.transcriber",
+    "add": "dictionary.adding",
+    "check": "dictionary.checking",
+    "evaluate": "evaluation",
+    "search": "lookup",
+    "show": "figure.pictures",
+    "spot": "spotting.transcriber",
     "spot_files": "batches",
-    "track_recording": "querying",
-    "train": "training.adoption",
+    "track_recording": "lookup",
+    "train": "training.own_encoder",
 }
 __all__ = ["InputError", "SigndexError"]
 __all__ += list(_HOMES)

@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from signdex.errors import InputError, SigndexError
-from signdex.files import check_new
 from signdex.formats.pose import write_pose
-from signdex.jobs import run_jobs
-from signdex.overwriting import OutputFolder, check_distinct, check_not_inputs
-from signdex.pools import File
-from signdex.progress import tracking_progress
 from signdex.recordings import RECORDING_SUFFIXES, load_track
+from signdex.support.jobs import run_jobs
+from signdex.support.progress import tracking_progress
+from signdex.support.workers import File
+from signdex.support.writing import OutputFolder, check_distinct, check_new, check_not_inputs
 from signdex.track import Track
 from signdex.tracking import TrackingOptions
 

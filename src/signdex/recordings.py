@@ -8,8 +8,8 @@ from signdex.errors import InputError
 from signdex.formats import lists
 from signdex.formats.paths import read_hand_path
 from signdex.formats.pose import read_pose
-from signdex.formats.reading import TABLE_SUFFIXES
 from signdex.formats.table import has_header
+from signdex.support.reading import TABLE_SUFFIXES
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions, track_video
 from signdex.video import VIDEO_SUFFIXES, Frame

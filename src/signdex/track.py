@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats, Ints
+from signdex.support.arrays import Bools, Floats, Ints
 
 Side = Literal["right", "left"]
 SIDES: tuple[Side, Side] = ("right", "left")

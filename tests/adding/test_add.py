@@ -9,7 +9,7 @@ import pytest
 
 import signdex
 from signdex import Dictionary, SigndexError
-from signdex.adding import preparing, storing
+from signdex.dictionary.adding import cutting, storing
 from signdex.formats.pose import write_pose
 from tests.dictionaries import WORDS, bytes_on_disk, labels, save_list, save_sign, segment
 from tests.synthetic import save_hand_path, sentence
@@ -102,7 +102,7 @@ def filmed(tmp_path, monkeypatch):
     images[:] = 3 * np.arange(len(images))[:, None, None, None]
     write_video(tmp_path / "long.mp4", images, rate=10, sound=True)
     calls = []
-    monkeypatch.setattr(preparing, "load_track", lambda *given: calls.append(given) or track)
+    monkeypatch.setattr(cutting, "load_track", lambda *given: calls.append(given) or track)
     monkeypatch.setattr(storing, "CLIPS_PER_JOB", 2)
     rows = [("long.mp4", word, *span) for word, span in zip(WORDS, spans, strict=False)]
     return save_list(tmp_path / "l.csv", "file,gloss,start,end", *rows), calls

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from signdex import Dictionary, Searcher
-from signdex.adding import preparing
+from signdex.dictionary.adding import cutting
 from signdex.formats.eaf import corpus
 from signdex.formats.lists import Entry
 from signdex.formats.pose import write_pose
@@ -141,7 +141,7 @@ def test_a_relabelled_example_of_a_private_sign_stays_private(tmp_path, add, sto
 
 
 def test_tracks_only_holds_for_later_runs_of_a_source(tmp_path, monkeypatch, add, store):
-    monkeypatch.setattr(preparing, "load_track", lambda *given: segment(0).track)
+    monkeypatch.setattr(cutting, "load_track", lambda *given: segment(0).track)
     (tmp_path / "signs").mkdir()
     for shade, (gloss, keep) in enumerate([("a", False), ("b", None), ("c", True)]):
         images = np.full((25, 48, 64, 3), 80 * shade, np.uint8)
@@ -155,7 +155,7 @@ def test_each_signer_of_a_conversation_is_tracked_apart(tmp_path, monkeypatch, a
     video = save_sign(tmp_path / "talk.pose", 0)
     rows = [Entry(video, (side,), start=0.8, end=1.4, person=side) for side in signs]
     monkeypatch.setattr(corpus, "read_corpus", lambda *given: rows)
-    monkeypatch.setattr(preparing, "load_track", lambda _, options: signs[options.person].track)
+    monkeypatch.setattr(cutting, "load_track", lambda _, options: signs[options.person].track)
     assert add(tmp_path / "talk.eaf").tracked == 2
     for side, sign in signs.items():
         assert Searcher(store).rank(sign).matches[0].gloss == side

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from signdex import Dictionary
-from signdex.adding import preparing
-from signdex.dictionary.encoders import SET_ASIDE
+from signdex.dictionary.adding import cutting
+from signdex.dictionary.erasing import SET_ASIDE
 from signdex.matching.learned.encoder import SHIPPED, save_encoder, shipped_encoder
 from signdex.track import Span
-from signdex.track_cache import TrackCache
 from signdex.tracking import TrackingOptions
+from signdex.tracking.cache import TrackCache
 from tests.dictionaries import WORDS, labels, save_list, save_sign, small_dictionary
 from tests.synthetic import sentence
 from tests.videos import images_of, write_video
@@ -137,7 +137,7 @@ def corpus(tmp_path, monkeypatch, add, store):
     images = np.zeros((int(track.times[-1] * 25) + 1, 48, 64, 3), np.uint8)
     images[:] = 2 * np.arange(len(images))[:, None, None, None]
     write_video(tmp_path / "talk.mp4", images, rate=25)
-    monkeypatch.setattr(preparing, "load_track", lambda *_: track)
+    monkeypatch.setattr(cutting, "load_track", lambda *_: track)
     rows = [("talk.mp4", WORDS[i], *span, "yes") for i, span in enumerate(spans)]
     add(save_list(tmp_path / "talk.csv", "file,gloss,start,end,public", *rows))
     return Dictionary.open(store), spans

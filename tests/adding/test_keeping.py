@@ -12,10 +12,10 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 import signdex
 from signdex import Dictionary
-from signdex.adding import running
-from signdex.dictionary.provenance import held_examples
+from signdex.dictionary import adding
+from signdex.dictionary.adding.rows import existing_examples
 from signdex.formats.pose import write_pose
-from signdex.formats.reading import content_digest
+from signdex.support.reading import content_digest
 from tests.dictionaries import save_list, segment
 
 takes = st.integers(0, 5)
@@ -51,7 +51,9 @@ class Keeping(RuleBasedStateMachine):
 
     def held(self, where=lambda example: True):
         return {
-            h.footage.digest for h in held_examples(self.dictionary.database) if where(h.example)
+            h.footage.digest
+            for h in existing_examples(self.dictionary.database)
+            if where(h.example)
         }
 
     def pick(self, number):
@@ -95,7 +97,7 @@ class Keeping(RuleBasedStateMachine):
                 [row["file"], row["gloss"], row["id"] * self.with_ids, signer, row["flag"]]
             )
         listed = save_list(self.folder / "list.csv", "file,gloss,id,signer,public", *table)
-        with patch.object(running, "_describe"):  # Filling the matcher's cache only costs time.
+        with patch.object(adding, "_describe"):  # Filling the matcher's cache only costs time.
             signdex.add(listed, self.dictionary, sync=sync, force=sync, jobs=1)
         sound = [(recording(r["take"])[1], r["flag"]) for r in self.rows if not r.get("damaged")]
         wanted = {digest for digest, _ in sound} - self.removed

@@ -9,7 +9,7 @@ import pytest
 
 import signdex
 from signdex import Dictionary, SigndexError
-from signdex.adding import preparing
+from signdex.dictionary.adding import cutting
 from signdex.formats.pose import write_pose
 from signdex.formats.transcripts import render
 from signdex.recordings import load_track
@@ -27,7 +27,7 @@ def videos(tmp_path, monkeypatch, add):
             folder / f"{WORDS[index]}.mp4", np.full((25, 48, 64, 3), 60 * index, "u1"), rate=10
         )
     tracks = {word: segment(index).track for index, word in enumerate(WORDS[:3])}
-    monkeypatch.setattr(preparing, "load_track", lambda path, *_: tracks[path.stem])
+    monkeypatch.setattr(cutting, "load_track", lambda path, *_: tracks[path.stem])
     add(folder)
     return folder
 

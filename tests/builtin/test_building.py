@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from signdex.builtin import alignment, building
+from signdex.builtin import building
+from signdex.builtin import takes as alignment
 from signdex.builtin.building import build_dictionary
 from signdex.builtin.consensus import find_consensus
 from signdex.builtin.sources import find_sources
 from signdex.builtin.takes import bones_of, make_take
-from signdex.builtin.variants import Comparison, find_variants
+from signdex.builtin.variants import Likeness, find_variants
 from signdex.dictionary import Dictionary
 from signdex.errors import SigndexError
-from signdex.figure.showing import motion_of
+from signdex.figure.pictures import motion_of
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.track import Track
-from signdex.training.wlasl import Clip
+from signdex.training.wlasl import WlaslClip
 from tests.synthetic import Signer, as_signer, sign_segment, sign_track
 
 
@@ -24,7 +25,7 @@ def clip(gloss, sign, signer, also="", track=None):
     name = f"{gloss}-{sign}-{as_signer(signer).seed}"
     row = {"clip": name, "gloss": gloss, "variant": "0", "also": also, "signer": name,
            "url": f"https://example.org/{name}"}  # fmt: skip
-    return Clip(row, track or sign_track(sign, signer))
+    return WlaslClip(row, track or sign_track(sign, signer))
 
 
 def take(sign, signer):
@@ -40,7 +41,7 @@ def variants_of(clips):
     """With embeddings that put all of a word's recordings together, as training on them may."""
     sources = find_sources(clips)
     _, words = np.unique([source.words[0] for source in sources], return_inverse=True)
-    found = find_variants(Comparison(sources, np.eye(len(sources))[words]))
+    found = find_variants(Likeness(sources, np.eye(len(sources))[words]))
     return [(one.gloss, one.name, one.also, sorted(one.members)) for one in found]
 
 
@@ -137,7 +138,7 @@ def test_words_that_share_a_sign_are_listed_once_and_do_not_chain():
 @pytest.fixture(scope="module")
 def sources():
     copy = sign_track(3, 1).take(slice(1, None, 2))
-    same_link = Clip(clip("linked", 4, 1).row, sign_track(4, Signer(2, accent=0.15)))
+    same_link = WlaslClip(clip("linked", 4, 1).row, sign_track(4, Signer(2, accent=0.15)))
     return find_sources([
         clip("pair", 0, 1), clip("pair", 0, Signer(2, accent=0.15)),
         clip("alone", 1, 1, also="solo"),
@@ -174,5 +175,5 @@ def test_a_users_dictionary_is_never_replaced(sources, tmp_path):
 
 def test_clips_with_one_link_are_one_recording_with_all_their_words():
     phone = clip("phone", 0, 1, also="call")
-    (source,) = find_sources([phone, Clip(phone.row | {"gloss": "telephone"}, phone.track)])
+    (source,) = find_sources([phone, WlaslClip(phone.row | {"gloss": "telephone"}, phone.track)])
     assert source.words == ("phone", "call", "telephone")

@@ -12,15 +12,15 @@ from pose_format import Pose
 from pose_format.numpy import NumPyPoseBody
 
 import signdex
-from signdex.batches import Batch, finding, signers, spot_files
+from signdex.batches import Batch, signers, spot_files, work
 from signdex.cli import main
 from signdex.formats.pose import write_pose
+from signdex.matching.methods import make_matcher
 from signdex.matching.span import find_bouts, find_segment
-from signdex.methods import make_matcher
-from signdex.overwriting import RECEIPTS
 from signdex.recordings import load_track
-from signdex.spotting import transcribing
-from signdex.spotting.spotter import Found
+from signdex.spotting import transcriber
+from signdex.spotting.results import Found
+from signdex.support.writing import RECEIPTS
 from signdex.track import Span, Track
 from tests.dictionaries import WORDS, save_list, save_sign, small_dictionary
 from tests.elan_files import save_eaf, tiers_in
@@ -57,7 +57,7 @@ class BoutSpotter:
 @pytest.fixture(autouse=True)
 def bout_spotter(request, monkeypatch):
     if "real_spotter" not in request.node.name:
-        for module in (transcribing, finding):
+        for module in (transcriber, work):
             monkeypatch.setattr(module, "make_spotter", BoutSpotter)
 
 

@@ -9,8 +9,8 @@ import pytest
 from signdex import Dictionary, Filing, Searcher, SigndexError, Transcriber
 from signdex.dictionary import FITTED, Clip
 from signdex.dictionary.records import LISTED
+from signdex.matching.methods import METHODS, OWN_ENCODER
 from signdex.matching.segment import Segment
-from signdex.methods import METHODS, OWN_ENCODER
 from signdex.spotting.methods import SPOTTING_METHODS
 from tests.dictionaries import WORDS, segment, small_dictionary
 from tests.synthetic import sentence

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from signdex.evaluation.continuous import Spotted, Tally, fixed_cuts, tally, tally_segments
+from signdex.evaluation.measures import Spotted, Tally, fixed_cuts, tally, tally_segments
 from signdex.track import Span
 
 

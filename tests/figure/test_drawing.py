@@ -6,9 +6,9 @@ import pytest
 
 from signdex.errors import InputError
 from signdex.figure import draw_figure
+from signdex.figure.body import FOREARM, UPPER_ARM, find_elbow
 from signdex.figure.drawing import MOST_FRAMES
 from signdex.figure.painting import Painter
-from signdex.figure.person import FOREARM, UPPER_ARM, find_elbow
 from signdex.figure.shapes import Colour
 from signdex.track import LEFT, RIGHT, Span, Track
 from tests.synthetic import Signer, hand_joints, path_only, sign_span, sign_track

@@ -9,8 +9,8 @@ from PIL import Image
 from signdex.cli import main
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
-from signdex.figure import sheet
-from signdex.figure.showing import show, write_picture
+from signdex.figure import pictures
+from signdex.figure.pictures import show, write_picture
 from signdex.formats.pose import write_pose
 from signdex.track import Span
 from tests.synthetic import sign_segment
@@ -44,7 +44,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def panels(path):
     with Image.open(path) as picture:
-        return round(picture.width / sheet.SIDE), getattr(picture, "n_frames", 1)
+        return round(picture.width / pictures.SIDE), getattr(picture, "n_frames", 1)
 
 
 def test_variants_move_side_by_side(dictionary):

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from pose_format import Pose
 from pose_format.numpy import NumPyPoseBody
 
-from signdex.body import BODY_POINTS
 from signdex.errors import InputError
 from signdex.formats.pose import read_pose, write_pose
 from signdex.formats.pose.writer import frame_rate
 from signdex.track import LEFT, OUTLINE_POINTS, RIGHT, Track
+from signdex.tracking.body import BODY_POINTS
 from tests.synthetic import Signer, path_only, sign_track
 
 TRACK = sign_track(2, Signer(rest_in_view=False))

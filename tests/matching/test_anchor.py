@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from signdex.matching.anchor import face_scale, find_anchor
+from signdex.matching.segment import face_scale, find_anchor
 from signdex.track import Span, Track
 from tests.synthetic import Signer, sign_track
 

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from signdex.matching.dtw import DtwMatcher
-from signdex.matching.dtw.features import motion_series
+from signdex.matching.dtw.features import Weights, motion_series
 from signdex.matching.dtw.kernel import SeriesBank
-from signdex.matching.dtw.weights import Weights
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.track import Track

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signdex.matching.calibration import has_close_match
 from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encoder
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion
+from signdex.matching.matcher import has_close_match
 from signdex.matching.span import find_segment
+from signdex.support.arrays import unit
 from signdex.track import LEFT, RIGHT, Span, Track
-from signdex.vectors import unit
 from tests.synthetic import (
     ExampleList,
     Signer,

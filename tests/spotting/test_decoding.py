@@ -3,8 +3,14 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from signdex.spotting.decoding import best_sequence, regrets, spans_between
-from signdex.spotting.order import PAUSE, SignOrder, best_sentences
+from signdex.spotting.decoding import (
+    PAUSE,
+    SignOrder,
+    best_sentences,
+    best_sequence,
+    regrets,
+    spans_between,
+)
 
 
 def lattice(seed):

@@ -7,13 +7,12 @@ from PIL import Image
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
 from signdex.matching.segment import Segment
-from signdex.polylines import along_path, travelled
-from signdex.resampling import resampled
 from signdex.spotting.epenthesis import CrfSpotter
 from signdex.spotting.epenthesis import spotter as spotter_module
 from signdex.spotting.epenthesis.detector import Code, code_of, detect
 from signdex.spotting.epenthesis.features import SHAPE, describe
 from signdex.spotting.epenthesis.plot import write_height_plot
+from signdex.support.arrays import along_path, resampled, travelled
 from signdex.track import Track
 from tests.synthetic import (
     ExampleList,

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from signdex.spotting.epenthesis.geometry import pairwise_histogram, smallest_rectangles
+from signdex.spotting.epenthesis.detector import pairwise_histogram, smallest_rectangles
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 

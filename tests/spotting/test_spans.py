@@ -6,15 +6,15 @@ import pytest
 
 import signdex
 from signdex.dictionary import Dictionary, Filing
-from signdex.evaluation.continuous import tally_segments
+from signdex.evaluation.measures import tally_segments
 from signdex.matching.paths.shapes import warped_costs
 from signdex.matching.segment import Segment
-from signdex.polylines import along_path
 from signdex.spotting.by_embedding import without_repeats
+from signdex.spotting.decoding import PAUSE, SignOrder
 from signdex.spotting.methods import make_spotter
-from signdex.spotting.order import PAUSE, SignOrder
-from signdex.spotting.spotter import Found
-from signdex.spotting.untracked import find_untracked
+from signdex.spotting.results import Found
+from signdex.spotting.transcriber import find_untracked
+from signdex.support.arrays import along_path
 from signdex.track import Span, Track
 from tests.dictionaries import WORDS, small_dictionary
 from tests.synthetic import ExampleList, Signer, example_list, path_only, sentence

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from signdex import body as points
 from signdex.tracking import TrackingOptions
-from signdex.tracking.neural.crops import Crop, around_hand, distance
-from signdex.tracking.neural.networks import Body, Detection, Sighting
+from signdex.tracking import body as points
+from signdex.tracking.neural.networks import Body, Crop, Detection, Sighting, around_hand, distance
 from signdex.tracking.neural.tracker import NeuralTracker
 from signdex.video import Frame
 

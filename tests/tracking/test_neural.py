@@ -4,16 +4,10 @@ import pytest
 
 from signdex.errors import InputError, SigndexError
 from signdex.track import LEFT, RIGHT
-from signdex.tracking import (
-    TrackingOptions,
-    find_people,
-    running,
-    track_frames,
-    track_video,
-    tracked_frames,
-)
+from signdex.tracking import TrackingOptions, find_people, track_frames, track_video, tracked_frames
+from signdex.tracking import videos as running
 from signdex.tracking.neural import people
-from signdex.tracking.neural.crops import Crop
+from signdex.tracking.neural.networks import Crop
 from signdex.tracking.tracker import SECOND_SIGNER
 from signdex.video import Frame
 from tests.tracking.scenes import Figure, Scene, waving

@@ -9,8 +9,7 @@ from signdex.track import LEFT, RIGHT, Track
 from signdex.tracking import TrackingOptions, track_frames, track_video
 from signdex.tracking.corrections import Correction, correct
 from signdex.tracking.skin import tracker as tracker_module
-from signdex.tracking.skin.hands import measure_hand, must_swap
-from signdex.tracking.skin.sides import with_sides_named
+from signdex.tracking.skin.hands import measure_hand, must_swap, with_sides_named
 from tests.scenes import DARK, PALE, Person, film, frames_of, room
 from tests.videos import write_video
 

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from signdex.tracking.swaps import best_swaps
+from signdex.tracking.tracker import best_swaps
 
 
 @pytest.mark.parametrize("frames", range(1, 9))

@@ -5,25 +5,23 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from signdex.cli.commands.train import command
+from signdex.cli.training import train_command as command
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
+from signdex.lookup import Searcher
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
-from signdex.matching.learned.features import as_right_hands
-from signdex.matching.learned.layers import Layers
 from signdex.matching.learned.motion import read_motion
-from signdex.matching.learned.network import Architecture, head, trunk
-from signdex.searching import Searcher
-from signdex.training import adoption
+from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
+from signdex.training import own_encoder
 from signdex.training.recipe import Recipe
 from tests.dictionaries import segment, small_dictionary
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install the `train` extra")
 
 from signdex.training import fitting  # noqa: E402
-from signdex.training.targets import build_targets  # noqa: E402
-from signdex.training.torch_layers import TorchLayers  # noqa: E402
+from signdex.training.corpus import build_targets  # noqa: E402
+from signdex.training.objective import TorchLayers  # noqa: E402
 
 SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, blocks="ca", embedding=16)
 QUICK = Recipe(SMALL, passes=100, batch=32, learning_rate=1e-2)
@@ -85,9 +83,9 @@ def test_signs_that_share_a_word_are_not_rivals():
 
 def test_only_a_gain_beyond_noise_counts():
     rivals = np.array([1, 2, 3, 1, 5, 1, 2, np.inf])
-    assert adoption.clearly_better(np.ones(8), rivals)
-    assert not adoption.clearly_better(rivals, rivals)
-    assert not adoption.clearly_better(np.array([2, 1, 1, 1, 5, 1, 2, np.inf]), rivals)
+    assert own_encoder.clearly_better(np.ones(8), rivals)
+    assert not own_encoder.clearly_better(rivals, rivals)
+    assert not own_encoder.clearly_better(np.array([2, 1, 1, 1, 5, 1, 2, np.inf]), rivals)
 
 
 def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypatch):
@@ -103,8 +101,8 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
     assert "unchanged" in result.output
     assert Searcher(dictionary).prepare().matcher.encoder.key == shipped_encoder().key
 
-    monkeypatch.setattr(adoption, "clearly_better", lambda ranks, rivals: True)
-    report = adoption.train(dictionary, passes=1)
+    monkeypatch.setattr(own_encoder, "clearly_better", lambda ranks, rivals: True)
+    report = own_encoder.train(dictionary, passes=1)
     assert report.queries == 21
     assert not {example.signer for example in taught} & set(report.held_out_signers)
     assert Searcher(dictionary).prepare().matcher.encoder.key != shipped_encoder().key
@@ -112,14 +110,14 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
 
 def test_one_signer_cannot_test_an_encoder(tmp_path):
     with pytest.raises(SigndexError, match="more signers"):
-        adoption.train(small_dictionary(tmp_path))
+        own_encoder.train(small_dictionary(tmp_path))
 
 
 def test_one_signer_spelled_two_ways_is_not_tested_on_themselves(tmp_path):
     dictionary = Dictionary.create(tmp_path)
     with dictionary.writing() as writer:
-        for sign in range(adoption.FEWEST_QUERIES):
+        for sign in range(own_encoder.FEWEST_QUERIES):
             for signer in ("Ana", "ana"):
                 writer.add_example(Filing(str(sign), signer=signer), segment(0, 0))
     with pytest.raises(SigndexError, match="more signers"):
-        adoption.train(dictionary, passes=1)
+        own_encoder.train(dictionary, passes=1)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from signdex.training.sides import assign_sides
+from signdex.training.wlasl import assign_sides
 from tests.synthetic import Signer, sign_hands, sign_track
 
 

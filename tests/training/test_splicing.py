@@ -3,11 +3,10 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
-from signdex.matching.learned.layers import Layers
+from signdex.matching.learned.network import Layers
 from signdex.spotting.boundaries import SIGN, START, network
 from signdex.training.boundaries import fit, labelled_moments, sentences
-from signdex.training.hurrying import Citation
-from signdex.training.poses import joints_of, poses_of
+from signdex.training.hurrying import Citation, joints_of, poses_of
 from tests.synthetic import sign_segment
 
 

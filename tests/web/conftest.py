@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.web.app import create_app, warm_up
 from tests.browsers import CHROMIUM, DESKTOP, chromium, serving
 
@@ -10,7 +10,7 @@ PATIENCE = 40_000
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    app = create_app(Shelf(home=tmp_path_factory.mktemp("home") / "dictionaries"))
+    app = create_app(Dictionaries(home=tmp_path_factory.mktemp("home") / "dictionaries"))
     warm_up(app.state.service)
     with serving(app) as url:
         yield url

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.dictionary import Clip, Dictionary, Filing
 from signdex.web.app import create_app
 from signdex.web.settings import Settings
@@ -40,7 +40,7 @@ def published(folder, *, with_secrets=True, clip=b"public pixels"):
 
 
 def public_app(dictionary, url=URL, **settings):
-    shelf = Shelf(dictionary.folder, home=dictionary.folder.with_name("home"))
+    shelf = Dictionaries(dictionary.folder, home=dictionary.folder.with_name("home"))
     return create_app(shelf, Settings(site=Site.at(url, TOKEN), **settings))
 
 

@@ -11,9 +11,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from signdex.browsing import Shelf
+from signdex.app.camera import Glance
+from signdex.app.dictionaries import Dictionaries
 from signdex.errors import SigndexError
-from signdex.interactive import Glance
 from signdex.tracking import Observation
 from signdex.web.app import create_app
 from signdex.web.holdings import Holdings
@@ -28,7 +28,7 @@ BOOK = (Path(__file__).parents[2] / "examples/book.pose").read_bytes()
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     settings = Settings(cameras=1, uploads=1, upload_bytes=500_000)
-    return create_app(Shelf(home=tmp_path_factory.mktemp("home")), settings)
+    return create_app(Dictionaries(home=tmp_path_factory.mktemp("home")), settings)
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +147,7 @@ def test_small_answers_are_not_held_back():
 
 
 def test_held_files_count_against_the_limit(tmp_path):
-    app = create_app(Shelf(home=tmp_path), Settings(query_bytes=len(BOOK)))
+    app = create_app(Dictionaries(home=tmp_path), Settings(query_bytes=len(BOOK)))
     with serving(app) as url, httpx.Client(base_url=f"{url}api/", timeout=60) as api:
         held = [upload(api).json()["id"] for _ in range(2)]
         assert [api.get(f"queries/{query}").status_code for query in held] == [404, 200]

@@ -4,12 +4,12 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
+from signdex.app.passages import Passages, add_passage
+from signdex.app.upload import Upload
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import InputError
-from signdex.interactive import Upload
-from signdex.passages import Passages, add_passage
-from signdex.spotting.transcribing import Transcriber
+from signdex.spotting.transcriber import Transcriber
 from signdex.web.app import create_app
 from tests.browsers import serving
 from tests.synthetic import save_hand_path, sentence, sign_segment
@@ -32,7 +32,7 @@ def recording(tmp_path):
 def server(tmp_path):
     @contextmanager
     def start(named):
-        app = create_app(Shelf(named, tmp_path / "dictionaries"))
+        app = create_app(Dictionaries(named, tmp_path / "dictionaries"))
         with serving(app) as url, httpx.Client(base_url=f"{url}api/", timeout=60) as client:
             yield client
 

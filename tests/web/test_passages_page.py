@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import signdex
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.web.app import create_app
 from tests.browsers import PHONE, assert_accessible, button, serving, write_camera
 from tests.synthetic import save_hand_path, sentence
@@ -23,7 +23,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(home):
-    with serving(create_app(Shelf(home=home / "dictionaries"))) as url:
+    with serving(create_app(Dictionaries(home=home / "dictionaries"))) as url:
         yield url
 
 

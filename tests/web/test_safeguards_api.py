@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from signdex.browsing import Shelf
+from signdex.app.camera import TAKE_HEADER
+from signdex.app.dictionaries import Dictionaries
+from signdex.app.footage import Still
 from signdex.dictionary import Filing
-from signdex.formats.reading import content_digest
-from signdex.interactive.camera import TAKE_HEADER
-from signdex.interactive.footage import Still
+from signdex.support.reading import content_digest
 from signdex.video import read_frames
 from signdex.web.app import create_app
 from signdex.web.settings import Settings
@@ -28,7 +28,7 @@ def mine(tmp_path):
 
 @pytest.fixture
 def app(mine, tmp_path):
-    return create_app(Shelf(mine.folder, tmp_path / "dictionaries"), Settings(queries=4))
+    return create_app(Dictionaries(mine.folder, tmp_path / "dictionaries"), Settings(queries=4))
 
 
 @pytest.fixture

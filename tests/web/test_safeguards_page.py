@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.web.app import create_app
 from tests.browsers import DESKTOP, PHONE, assert_accessible, button, serving, write_camera
 from tests.dictionaries import labels, save_sign, small_dictionary
@@ -46,7 +46,9 @@ def other(tmp_path):
 
 
 def local_app(dictionary):
-    return create_app(Shelf(dictionary.folder, home=dictionary.folder.with_name("dictionaries")))
+    return create_app(
+        Dictionaries(dictionary.folder, home=dictionary.folder.with_name("dictionaries"))
+    )
 
 
 @pytest.fixture

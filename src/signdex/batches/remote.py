@@ -9,13 +9,13 @@ from typing import NamedTuple
 from signdex.batches.results import FileResult
 from signdex.batches.settings import SpotSettings
 from signdex.batches.signers import read_signers, tracked_part
-from signdex.batches.working import Passage, Work
-from signdex.jobs import Outcome, attempt, run_jobs
-from signdex.pools import File
+from signdex.batches.work import Passage, Work
 from signdex.recordings import is_video
+from signdex.support.jobs import Outcome, attempt, run_jobs
+from signdex.support.workers import File
 from signdex.track import Span, Track
-from signdex.track_cache import TrackCache
 from signdex.tracking import Person, TrackingOptions
+from signdex.tracking.cache import TrackCache
 
 
 class Tracked(NamedTuple):

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from signdex.errors import SigndexError
-from signdex.querying import Query, check_marks
+from signdex.lookup import Query, check_marks
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method
-from signdex.spotting.spotter import CANDIDATES
+from signdex.spotting.results import CANDIDATES
 from signdex.track import Span
 from signdex.tracking import Person
 

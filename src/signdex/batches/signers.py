@@ -9,12 +9,12 @@ import numpy as np
 
 from signdex.batches.settings import SpotSettings
 from signdex.formats.pose import people_in_pose
-from signdex.progress import tracking_progress
-from signdex.querying import RUN_UP
+from signdex.lookup import RUN_UP
 from signdex.recordings import is_video, load_track
+from signdex.support.progress import tracking_progress
 from signdex.track import Span, Track
-from signdex.track_cache import TrackCache
 from signdex.tracking import Person, TrackingOptions, find_people
+from signdex.tracking.cache import TrackCache
 from signdex.video import frames_at
 
 LOOKS = (0.0, 1.0, 2.0)

@@ -10,9 +10,8 @@ from signdex.builtin.sources import find_sources
 from signdex.cli import output
 from signdex.cli.options import FOLDER
 from signdex.dictionary.store import BUILT_IN
-from signdex.errors import SigndexError
+from signdex.errors import SigndexError, explain
 from signdex.matching.learned import load_encoder, shipped_encoder
-from signdex.messages import explain
 from signdex.training.wlasl import load_wlasl
 
 

@@ -11,14 +11,14 @@ import numpy as np
 from tqdm import tqdm
 
 from signdex.builtin.consensus import find_consensus
-from signdex.builtin.sources import Source
-from signdex.builtin.variants import Comparison, Variant, find_variants
+from signdex.builtin.sources import WlaslRecording
+from signdex.builtin.variants import Likeness, Variant, find_variants
 from signdex.dictionary import Dictionary, Filing
 from signdex.dictionary.database import FILE_NAME
 from signdex.errors import SigndexError
-from signdex.files import atomic_write
 from signdex.matching.learned import Encoder
-from signdex.matching.learned.descriptions import describe, units_in
+from signdex.matching.learned.index import describe, units_in
+from signdex.support.writing import atomic_write
 
 NAME, LANGUAGE = "Built-in (WLASL)", "ASL"
 CREDIT = "Fitted to WLASL (Li et al. 2020, C-UDA), whose authors allow no commercial use."
@@ -37,14 +37,14 @@ class Summary:
     """In bytes."""
 
 
-def build_dictionary(sources: Sequence[Source], encoder: Encoder, folder: Path) -> Summary:
+def build_dictionary(sources: Sequence[WlaslRecording], encoder: Encoder, folder: Path) -> Summary:
     """Replace the dictionary in `folder` with one fitted to `sources`."""
     target = folder / FILE_NAME
     if target.exists() and Dictionary.open(folder).about().credit != CREDIT:
         raise SigndexError(f"{folder}: another dictionary is here. Choose an empty folder.")
     progress = tqdm(sources, "Embedding", disable=None, leave=False)
     descriptions = np.stack([describe(encoder, source.segment) for source in progress])
-    comparison = Comparison(sources, units_in(descriptions))
+    comparison = Likeness(sources, units_in(descriptions))
     variants = find_variants(comparison)
     animated = []
     with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:

@@ -9,13 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.builtin.alignment import align
-from signdex.builtin.takes import Take, bones_of
+from signdex.builtin.takes import Take, align, bones_of
 from signdex.matching.segment import Segment
-from signdex.resampling import resampled, smoothed
+from signdex.support.arrays import Floats, resampled, smoothed, unit
 from signdex.track import FACES_PER_SHOULDER_WIDTH, JOINTS, Track
-from signdex.vectors import unit
 
 RATE = 15.0
 MOST_TAKES = 8

@@ -7,9 +7,9 @@ import numpy as np
 
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import SigndexError
-from signdex.figure.person import resting_wrist
-from signdex.figure.showing import motion_of
-from signdex.resampling import resampled, smoothed
+from signdex.figure.body import resting_wrist
+from signdex.figure.pictures import motion_of
+from signdex.support.arrays import resampled, smoothed
 from signdex.track import Track
 
 SAMPLE_WORDS = ("book", "mother", "friend", "water", "help", "family")

@@ -10,9 +10,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.builtin.alignment import distance
-from signdex.builtin.sources import Source, indices_by_gloss
+from signdex.builtin.sources import WlaslRecording, indices_by_gloss
+from signdex.builtin.takes import distance
+from signdex.support.arrays import Floats
 
 ONE_SIGN, DOUBT = 1.7, 0.55
 """Two groups are one sign if their mean gap is under `ONE_SIGN + DOUBT / the smaller's size`.
@@ -28,10 +28,10 @@ ONE_RECORDING = 0.5
 """Takes nearer than this are two copies of one recording."""
 
 
-class Comparison:
+class Likeness:
     """Distances between recordings, by index, each worked out once."""
 
-    def __init__(self, sources: Sequence[Source], embeddings: Floats) -> None:
+    def __init__(self, sources: Sequence[WlaslRecording], embeddings: Floats) -> None:
         self.sources = sources
         self._embeddings = embeddings
         cosines = [
@@ -81,7 +81,7 @@ class _Group:
     """The words under which it may yet be joined to another group."""
 
 
-def find_variants(comparison: Comparison) -> list[Variant]:
+def find_variants(comparison: Likeness) -> list[Variant]:
     """In alphabetical order."""
     sources = comparison.sources
     by_word: defaultdict[str, list[_Group]] = defaultdict(list)
@@ -102,7 +102,7 @@ def find_variants(comparison: Comparison) -> list[Variant]:
     return _named({group.members for group in home.values()}, comparison)
 
 
-def _joined(groups: Sequence[_Group], comparison: Comparison) -> list[_Group]:
+def _joined(groups: Sequence[_Group], comparison: Likeness) -> list[_Group]:
     """Average-linkage clustering."""
     left = list(groups)
     while len(left) > 1:
@@ -120,12 +120,12 @@ def _joined(groups: Sequence[_Group], comparison: Comparison) -> list[_Group]:
     return left
 
 
-def _mean_gap(one: _Group, other: _Group, comparison: Comparison) -> float:
+def _mean_gap(one: _Group, other: _Group, comparison: Likeness) -> float:
     gaps = [comparison.gap(*pair) for pair in product(one.members, other.members)]
     return sum(gaps) / len(gaps)
 
 
-def _named(groups: set[tuple[int, ...]], comparison: Comparison) -> list[Variant]:
+def _named(groups: set[tuple[int, ...]], comparison: Likeness) -> list[Variant]:
     """Each group's gloss is the word on most of its recordings."""
     by_gloss: defaultdict[str, list[tuple[tuple[str, ...], tuple[int, ...]]]] = defaultdict(list)
     for members in sorted(groups, key=lambda members: (-len(members), members)):

@@ -1,32 +1,21 @@
-"""The `signdex` command. Each module of `cli.commands` holds one subcommand, as `command`.
+"""The `signdex` command. It is a thin layer over the library.
 
-`signdex --help` imports them all, so they import NumPy and the rest only inside functions.
+Every run imports all the subcommands, so they import NumPy and the rest only inside functions.
 """
 
-import importlib
 import os
-import pkgutil
 from typing import Any
 
 import click
 
-from signdex.cli import commands, options, output
-from signdex.messages import explain
+from signdex.cli import keeping, lookup, options, output, publishing, spotting, training
+from signdex.errors import explain
 
 INTERRUPTED = 130
 
 
 class Commands(click.Group):
-    """Finds the subcommands, and turns whatever they raise into one line and an exit status."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        found: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-        return found
+    """Turns whatever a subcommand raises into one line and an exit status."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, args or ["serve"])
@@ -55,7 +44,22 @@ class Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group("signdex", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+SUBCOMMANDS = [
+    lookup.search_command, lookup.show_command,
+    keeping.add_command, keeping.check_command, keeping.info_command, keeping.list_command,
+    keeping.remove_command, keeping.rename_command,
+    publishing.publish_command, publishing.unpublish_command, publishing.serve_command,
+    spotting.spot_command, spotting.track_command,
+    training.train_command, training.evaluate_command,
+]  # fmt: skip
+
+
+@click.group(
+    "signdex",
+    cls=Commands,
+    commands=SUBCOMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="signdex")
 @click.pass_context
 def main(ctx: click.Context) -> None:

@@ -14,7 +14,7 @@ import click
 from signdex.cli.output import printable
 from signdex.errors import SigndexError
 from signdex.formats.numbers import parse_seconds
-from signdex.methods import DEFAULT_METHOD, METHODS
+from signdex.matching.methods import DEFAULT_METHOD, METHODS
 
 INPUT = click.Path(readable=False)
 """Checked when its turn comes, so that one bad file does not stop the rest."""

@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from signdex.errors import SigndexError
-from signdex.messages import explain
+from signdex.errors import SigndexError, explain
 
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 

@@ -1,9 +1,10 @@
-"""The SQLite file of a dictionary: its format version, its transactions and its faults."""
+"""The SQLite file of a dictionary: its format, transactions and faults, and its public view."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from signdex.dictionary.clips import has_clips
@@ -177,3 +178,22 @@ class Database:
 
 def _has_tables(db: sqlite3.Connection) -> bool:
     return db.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
+
+
+class PublicDatabase(Database):
+    """Reads through the views of `public.sql`, so no query needs to think of privacy."""
+
+    def __init__(self, whole: Database) -> None:
+        super().__init__(whole.folder, read_only=whole.read_only)
+        self.called = "this site"  # a path would tell visitors of the keeper's machine
+
+    def _narrow(self, db: sqlite3.Connection) -> None:
+        db.executescript(_views())
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        raise SigndexError("the public view of a dictionary cannot be changed.")
+
+
+@cache
+def _views() -> str:
+    return Path(__file__).with_name("public.sql").read_text(encoding="utf-8")

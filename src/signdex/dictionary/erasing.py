@@ -4,9 +4,11 @@ import json
 import shutil
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ import numpy as np
 from signdex.dictionary.clips import clip_path, release_clip, save_clip
 from signdex.dictionary.database import AMONG, id_list
 from signdex.dictionary.decisions import (
+    HIDDEN,
     Decision,
     Footage,
     Stored,
@@ -27,18 +30,22 @@ from signdex.dictionary.decisions import (
     name_key,
     revoke,
 )
-from signdex.dictionary.encoders import PUBLIC_FOLDER
 from signdex.dictionary.packing import is_sound, pack_track, unpack_track
 from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
+from signdex.matching.methods import OWN_ENCODER
 from signdex.track import Span
-from signdex.track_cache import forget_tracks
+from signdex.tracking.cache import forget_tracks
 
 FITTED = ".fitted"
 """The folder, in a dictionary's, for caches that are fitted to all of its examples together."""
 _BY_EXAMPLE = ("hand_images", "descriptions", "listed_names", "clip_ends")
 
 Row = dict[str, Any]
+
+PUBLIC_FOLDER = "public-view"
+"""Stands in for a dictionary's folder, for the models of its public view."""
+SET_ASIDE = "encoder-withdrawn.npz"
 
 
 @dataclass(frozen=True)
@@ -193,3 +200,47 @@ def _rows(db: sqlite3.Connection, table: str, column: str, ids: Iterable[int]) -
     cursor = db.execute(f"SELECT * FROM {table} WHERE {column} {AMONG}", [id_list(ids)])
     names = [description[0] for description in cursor.description]
     return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+@contextmanager
+def following_withdrawals(db: sqlite3.Connection, folder: Path) -> Iterator[None]:
+    """Set an encoder aside if the block takes away one of its examples, and back if all return."""
+    views = {folder: "1", folder / PUBLIC_FOLDER: f"NOT {HIDDEN}"}
+    before = {
+        home: _examples(db, where)
+        for home, where in views.items()
+        if (home / OWN_ENCODER).exists() or (home / SET_ASIDE).exists()
+    }
+    yield
+    for home, held in before.items():
+        used, aside, now = home / OWN_ENCODER, home / SET_ASIDE, _examples(db, views[home])
+        if used.exists():
+            if (gone := held - now) and gone & (_learned_from(used) or held):
+                used.replace(aside)
+        elif now - held and (learned := _learned_from(aside)) and learned <= now:
+            aside.replace(used)
+
+
+@contextmanager
+def noting_encoders(folder: Path, note: Callable[[str], object]) -> Iterator[None]:
+    """Tell of each encoder that the block sets aside."""
+    used = list(filter(Path.exists, (folder / OWN_ENCODER, folder / PUBLIC_FOLDER / OWN_ENCODER)))
+    yield
+    for file in used:
+        if not file.exists():
+            note(
+                f"{file} had learned from what was withdrawn, so it is no longer used. It is kept "
+                f"as {SET_ASIDE}, which you can delete. `signdex train` fits a new one."
+            )
+
+
+def _examples(db: sqlite3.Connection, where: str) -> set[int]:
+    query = f"SELECT examples.id FROM examples JOIN signs ON signs.id = sign WHERE {where}"
+    return {example for (example,) in db.execute(query)}
+
+
+def _learned_from(encoder: Path) -> set[int]:
+    """Empty if the file does not say."""
+    with suppress(Exception), encoder.open("rb") as file:  # Zip and NumPy have no one error.
+        return set(json.loads(str(np.load(file)["settings"]))["examples"])
+    return set()

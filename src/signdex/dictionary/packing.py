@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from signdex.arrays import Ints
 from signdex.errors import SigndexError
+from signdex.support.arrays import Ints
 from signdex.track import Track
 
 STEPS_PER_FACE = 512

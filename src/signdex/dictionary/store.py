@@ -10,9 +10,10 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from signdex.dictionary import words
+from signdex.data import DATA
+from signdex.dictionary import records
 from signdex.dictionary.clips import PENDING, cut_clip, sweep_clips
-from signdex.dictionary.database import AMONG, Database, id_list, is_current
+from signdex.dictionary.database import AMONG, Database, PublicDatabase, id_list, is_current
 from signdex.dictionary.decisions import (
     Footage,
     duplicates,
@@ -21,22 +22,25 @@ from signdex.dictionary.decisions import (
     showing,
     withhold_signer,
 )
-from signdex.dictionary.encoders import PUBLIC_FOLDER, following_withdrawals
-from signdex.dictionary.erasing import Removal, erase, restore
-from signdex.dictionary.links import check_link
-from signdex.dictionary.margins import overlong_clips, shown_spans, trim_clips
-from signdex.dictionary.public import PublicDatabase
-from signdex.dictionary.publishing import note_columns, set_public, set_public_columns
-from signdex.dictionary.queries import load_segments, select_examples, select_signs
+from signdex.dictionary.erasing import PUBLIC_FOLDER, Removal, erase, following_withdrawals, restore
+from signdex.dictionary.publishing import (
+    note_columns,
+    overlong_clips,
+    set_public,
+    set_public_columns,
+    shown_spans,
+    trim_clips,
+)
+from signdex.dictionary.reader import check_link, load_segments, select_examples, select_signs
 from signdex.dictionary.records import About, Example, Filing, Sign, signer_key
 from signdex.dictionary.snapshot import Snapshot
 from signdex.dictionary.writer import Writer, recording_of
 from signdex.errors import SigndexError
-from signdex.formats.reading import content_digest
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.segment import Segment
+from signdex.support.reading import content_digest
 
-BUILT_IN = Path(__file__).parents[1] / "data" / "asl"
+BUILT_IN = DATA / "asl"
 
 
 class Dictionary:
@@ -123,21 +127,21 @@ class Dictionary:
         if cached is None or cached[0] != revision:
             with self.database.reading() as db:
                 signs = select_signs(db)
-            signs.sort(key=words.alphabetical)
+            signs.sort(key=records.alphabetical)
             cached = self._all_signs = (revision, signs)
         return list(cached[1])
 
     def find(self, text: str) -> list[Sign]:
         """The signs with `text` in a word, whatever its case or accents. The closest come first."""
-        return words.containing(self.signs(), text)
+        return records.containing(self.signs(), text)
 
     def called(self, word: str) -> list[Sign]:
         """The signs whose label, gloss or `also` is `word`. Refuses a word that none has."""
-        return words.called(self.signs(), word)
+        return records.called(self.signs(), word)
 
     def named(self, gloss: str, variant: str | None = None) -> Sign:
         """The one sign of this gloss or label. A variant is needed only if there are several."""
-        return words.named(self.signs(), gloss, variant)
+        return records.named(self.signs(), gloss, variant)
 
     def examples_of(self, sign: int | None = None) -> list[Example]:
         """The examples of one sign, or of all, oldest first."""

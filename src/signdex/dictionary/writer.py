@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from signdex.dictionary import decisions
 from signdex.dictionary.clips import release_clip, save_clip
 from signdex.dictionary.database import is_current, upgrade
-from signdex.dictionary.descriptions import write_descriptions
-from signdex.dictionary.links import check_link
 from signdex.dictionary.packing import pack_track
+from signdex.dictionary.reader import check_link
 from signdex.dictionary.records import Clip, Filing, Name, Recording, sign_name, tidy
+from signdex.dictionary.snapshot import write_descriptions
 from signdex.errors import SigndexError
 from signdex.matching.hand_images import pack_hand_images
 from signdex.matching.segment import Segment

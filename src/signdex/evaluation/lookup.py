@@ -1,35 +1,118 @@
 """Evaluating look-up on a labelled list."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from signdex.dictionary import DictionaryLike
 from signdex.dictionary.records import signer_key
-from signdex.errors import InputError
-from signdex.evaluation.own_recordings import Recordings, left_out_remarks, without
+from signdex.errors import InputError, explain
+from signdex.evaluation import measures
 from signdex.evaluation.ranking import (
     Labelled,
     LabelledExamples,
+    OwnRecordings,
     Ranker,
     RememberedExamples,
+    left_out_remarks,
     signer_folds,
+    without,
 )
-from signdex.evaluation.report import Evaluation, QueryResult
 from signdex.formats.lists import Entry
-from signdex.formats.reading import content_digest
-from signdex.jobs import Outcome, run_jobs
-from signdex.messages import explain
-from signdex.methods import make_matcher, uses_hand_images
-from signdex.querying import read_query
-from signdex.searching import Searcher
+from signdex.lookup import Searcher, read_query
+from signdex.matching.methods import make_matcher, uses_hand_images
+from signdex.support.arrays import Floats
+from signdex.support.jobs import Outcome, run_jobs
+from signdex.support.reading import content_digest
 from signdex.track import Span
 from signdex.tracking import TrackingOptions
 
+DEPTHS = (1, 2, 5, 10, 20, 50, 100)
+SUCCESS_RATES = (0.25, 0.5, 0.75, 0.9)
+
 Read = Outcome[Entry, Labelled]
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    query: Path
+    row: int
+    gloss: str
+    signer: str
+    rank: float = measures.MISS
+    """R(Q), which is infinite if the query failed or its label is absent."""
+    error: str | None = None
+    absent: bool = False
+    """No sign of the dictionary has this label."""
+    warnings: tuple[str, ...] = ()
+    left_out: int = 0
+    """How many examples were left out of the dictionary for being this very recording."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One result for each row of the list, in its order. Misses count in every measure."""
+
+    results: tuple[QueryResult, ...]
+    method: str
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def ranks(self) -> Floats:
+        return np.array([result.rank for result in self.results])
+
+    @property
+    def absent(self) -> tuple[str, ...]:
+        """The label of each row that no sign of the dictionary has."""
+        return tuple(result.gloss for result in self.results if result.absent)
+
+    @property
+    def summary(self) -> dict[str, float]:
+        """The counts `queries`, `failed` and `absent`, and `top1`, `top5`, `top10` and `mrr`."""
+        counts = {
+            "queries": len(self.results),
+            "failed": sum(result.error is not None for result in self.results),
+            "absent": len(self.absent),
+        }
+        return {**counts, **measures.summarise(self.ranks)}
+
+    def by_signer(self) -> dict[str, "Evaluation"]:
+        """Each named signer's part."""
+        parts: dict[str, list[QueryResult]] = {}
+        for result in self.results:
+            parts.setdefault(result.signer, []).append(result)
+        return {name: Evaluation(tuple(part), self.method) for name, part in parts.items() if name}
+
+    def to_json(self) -> dict[str, Any]:
+        """As `signdex evaluate --json` prints it. An infinite rank is null."""
+        ranks = self.ranks
+        return {
+            "method": self.method,
+            **self.summary,
+            "S": {str(k): measures.success_rate(ranks, k) for k in DEPTHS},
+            "K": {str(s): _plain(measures.worst_rank(ranks, s)) for s in SUCCESS_RATES},
+            "A": {str(s): _plain(measures.average_rank(ranks, s)) for s in SUCCESS_RATES},
+            "warnings": list(self.remarks),
+            "signers": {name: part.summary for name, part in self.by_signer().items()},
+            "results": [
+                {"query": str(one.query), "row": one.row, "gloss": one.gloss}
+                | {"rank": _plain(one.rank)}
+                | ({"error": one.error} if one.error else {})
+                | ({"absent": True} if one.absent else {})
+                | ({"left_out": one.left_out} if one.left_out else {})
+                for one in self.results
+            ],
+        }
+
+
+def _plain(rank: float) -> float | None:
+    return None if math.isinf(rank) else int(rank) if rank.is_integer() else rank
 
 
 class _Trial(NamedTuple):
@@ -91,7 +174,7 @@ def _read(entry: Entry, options: TrackingOptions, images: bool) -> Labelled:
 def _in_dictionary(outcomes: Iterable[Read], searcher: Searcher) -> Iterator[_Trial]:
     _, examples, matcher = searcher.prepare()  # A fault here should not wait for tracking.
     words = [(sign.gloss, *sign.also) for sign in examples.entries]
-    whole, files = Ranker(matcher, words), Recordings.of(searcher.dictionary)
+    whole, files = Ranker(matcher, words), OwnRecordings.of(searcher.dictionary)
     remembered = RememberedExamples(examples)
 
     def among_others(own: Sequence[int]) -> Ranker | None:
@@ -121,7 +204,7 @@ def _among_other_signers(outcomes: Iterable[Read], method: str) -> Iterator[_Tri
     # As in a dictionary, the glosses of one recording are each other's `also`.
     recordings = [replace(one, also=(*one.also, *filed[_stretch(o.input)])) for o, one in usable]
     parts = [_part(outcome.input) for outcome, _ in usable]
-    files = Recordings((at, one.digest, parts[at]) for at, one in enumerate(recordings))
+    files = OwnRecordings((at, one.digest, parts[at]) for at, one in enumerate(recordings))
     for held_out, ranker in signer_folds(recordings, partial(make_matcher, method)):
         theirs = set(held_out)
         for index in held_out:

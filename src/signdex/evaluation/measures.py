@@ -1,17 +1,27 @@
-"""The measures of "A System for Large Vocabulary Sign Search", section 3.1.
+"""The measures of look-up, from the search paper's section 3.1, and those of continuous signing.
 
 A rank counts from 1. A query that failed, or whose sign is absent, has the rank `MISS`.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
+from signdex.support.arrays import Floats, Ints
+from signdex.track import Span
 
 MISS = math.inf
 TOP = (1, 5, 10)
+
+LEAST_OVERLAP = 0.5
+"""The intersection over union at which two spans are the same segment."""
+
+Rows = Sequence[int]
+"""A table of truths, with the columns of each row as the bits of an integer. Whole rows are then
+combined at once, which scores hours of signing in a moment."""
 
 
 def rank(similarity: Floats, correct: Ints | Sequence[int]) -> float:
@@ -58,3 +68,150 @@ def mean_reciprocal_rank(ranks: Floats) -> float:
 def summarise(ranks: Floats) -> dict[str, float]:
     """`top1`, `top5`, `top10` and `mrr`, each from 0 to 1."""
     return {f"top{k}": success_rate(ranks, k) for k in TOP} | {"mrr": mean_reciprocal_rank(ranks)}
+
+
+@dataclass(frozen=True)
+class Spotted:
+    """One sign as a spotter gave it."""
+
+    span: Span
+    words: Collection[str]
+    """The gloss and `also` of the sign it was read as. Empty if it was not recognised."""
+    candidates: Collection[str] = ()
+    """The same of all its candidates together."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts over any number of passages. Add them with `+`, or `sum(tallies, Tally())`."""
+
+    passages: int = 0
+    exact: int = 0
+    """Passages whose glosses were all read, in order, with no other gloss."""
+    signs: int = 0
+    glossed: int = 0
+    """Spotted signs that were given a gloss."""
+    right: int = 0
+    shortlisted: int = 0
+    """Signs that are among the candidates of a spotted sign of their own."""
+    edits: int = 0
+    true_segments: int = 0
+    found_segments: int = 0
+    shared_segments: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    def measures(self) -> dict[str, float]:
+        """Shares from 0, each where it is defined. The spotting rate is the recall of signs."""
+        segments = self.true_segments + self.found_segments
+        shares = {
+            "spotting_rate": (self.right, self.signs),
+            "precision": (self.right, max(self.glossed, 1)),
+            "in_candidates": (self.shortlisted, self.signs),
+            "word_error_rate": (self.edits, self.signs),
+            "exact": (self.exact, self.passages),
+            "segment_f1": (2 * self.shared_segments, segments),
+        }
+        return {name: part / whole for name, (part, whole) in shares.items() if whole}
+
+
+def tally(
+    glosses: Sequence[str],
+    spotted: Sequence[Spotted],
+    spans: Sequence[Span] | None = None,
+    *,
+    ordered: bool = True,
+) -> Tally:
+    """Score one passage. `spans` are its true times, if known. Each sign is matched once.
+
+    A spotted sign without a gloss is no word, but is a segment, and has candidates.
+    """
+    glossed = [one.words for one in spotted if one.words]
+    read, listed = _holds(glosses, glossed), _holds(glosses, [one.candidates for one in spotted])
+    pairs = _most_pairs_in_order if ordered else _most_pairs
+    right = pairs(read)
+    edits = _edit_distance(read, len(glossed)) if ordered else max(len(read), len(glossed)) - right
+    words = Tally(1, int(edits == 0), len(glosses), len(glossed), right, pairs(listed), edits)
+    return words if spans is None else words + tally_segments(spans, [one.span for one in spotted])
+
+
+def tally_segments(true: Sequence[Span], found: Sequence[Span]) -> Tally:
+    """Score times alone, whatever the glosses."""
+    first, last = np.reshape(sorted(found), (-1, 2)).T
+
+    def overlapping(start: float, end: float) -> int:
+        reach = (end - start) / LEAST_OVERLAP + 1e-6
+        near = np.arange(*np.searchsorted(first, [end - reach, start + reach]))
+        shared = np.minimum(end, last[near]) - np.maximum(start, first[near])
+        union = np.maximum(end, last[near]) - np.minimum(start, first[near])
+        return sum(1 << int(column) for column in near[shared >= LEAST_OVERLAP * union - 1e-9])
+
+    same = _most_pairs([overlapping(*span) for span in true])
+    return Tally(true_segments=len(true), found_segments=len(found), shared_segments=same)
+
+
+def fixed_cuts(whole: Span, interval: float) -> list[Span]:
+    """The baseline for segments: `whole` cut every `interval`, without looking at it."""
+    starts = np.arange(whole.start, whole.end, interval).tolist()
+    return [Span(start, min(start + interval, whole.end)) for start in starts]
+
+
+def _holds(glosses: Sequence[str], words: Sequence[Collection[str]]) -> Rows:
+    """For each gloss, the spotted signs that have it."""
+    columns: defaultdict[str, int] = defaultdict(int)
+    for column, those in enumerate(words):
+        for word in those:
+            columns[word] |= 1 << column
+    return [columns[gloss] for gloss in glosses]
+
+
+def _most_pairs_in_order(same: Rows) -> int:
+    """The longest common subsequence. A bit of `level` is 0 where its usual table steps up."""
+    level = -1
+    for matches in same:
+        level = (level + (level & matches)) | (level & ~matches)
+    return (~level).bit_count()
+
+
+def _edit_distance(same: Rows, columns: int) -> int:
+    """The fewest substitutions, deletions and insertions, by Myers' bit-vector method.
+
+    `up` and `down` are where the current row of the usual table steps by 1, and `grew` and `shrank`
+    where it differs from the row before.
+    """
+    every = up = (1 << columns) - 1
+    down = 0
+    for matches in same:
+        as_diagonal = (((matches & up) + up) ^ up) | matches | down
+        grew = (down | ~(as_diagonal | up)) << 1 | 1
+        shrank = (up & as_diagonal) << 1
+        up, down = (shrank | ~(as_diagonal | grew)) & every, grew & as_diagonal & every
+    return len(same) + up.bit_count() - down.bit_count()
+
+
+def _most_pairs(same: Rows) -> int:
+    """The size of a maximum matching of rows to columns, by shortest augmenting paths."""
+    row_of: dict[int, int] = {}
+    column_of: dict[int, int] = {}
+    taken = hopeless = 0
+    for start in range(len(same)):
+        queue, reached = [start], hopeless
+        reached_from: dict[int, int] = {}
+        for row in queue:
+            if free := same[row] & ~taken:
+                break
+            while new := same[row] & ~reached:
+                reached |= 1 << (last := new.bit_length() - 1)
+                reached_from[last] = row
+                queue.append(row_of[last])
+        else:
+            hopeless = reached  # No later path can lead through these columns either.
+            continue
+        reached_from[last := free.bit_length() - 1] = row
+        taken |= 1 << last
+        column: int | None = last
+        while column is not None:
+            row = row_of[column] = reached_from[column]
+            column_of[row], column = column, column_of.get(row)
+    return len(row_of)

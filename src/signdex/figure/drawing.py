@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signdex.arrays import Floats
 from signdex.errors import InputError
-from signdex.figure import person
-from signdex.figure.hand import Hand, draw_hand, pose_hands
+from signdex.figure import body
+from signdex.figure.body import DrawnHand, draw_hand, pose_hands
 from signdex.figure.shapes import PALETTE, SIZE, Colour, Drawing, Pen, Shape
-from signdex.matching.anchor import has_face
 from signdex.matching.learned.motion import Motion, read_motion
-from signdex.resampling import resampled
+from signdex.matching.segment import has_face
+from signdex.support.arrays import Floats, resampled
 from signdex.track import Span, Track
 
 RATE = 25.0
@@ -20,7 +19,7 @@ MOST_FRAMES = 500
 UNTIMED_SECONDS = 2.0
 DROP_SECONDS = 0.3
 """How long a hand that left the picture takes to come to rest."""
-SIGNING_SPACE = np.array([[-0.85, person.HAIR_TOP - 0.08], [0.85, 1.3]])
+SIGNING_SPACE = np.array([[-0.85, body.HAIR_TOP - 0.08], [0.85, 1.3]])
 MARGIN = 0.1
 NECKS = (0.42, 0.75)
 TRAIL_POINTS = 80
@@ -30,7 +29,7 @@ TRAIL_POINTS = 80
 class _Arm:
     side: int
     centres: list[complex]
-    hands: list[Hand | None]
+    hands: list[DrawnHand | None]
     """None where there are no joints."""
     seen: list[bool]
 
@@ -55,7 +54,7 @@ def draw_figure(
 
     view = _view(motion, bodied=neck is not None)
     if neck is not None:
-        person.draw_body(view, neck)
+        body.draw_body(view, neck)
     # There are no depths between the hands, and the busier one is usually in front.
     sides = np.argsort(motion.joints[:, :, 8, :2].std(axis=0).sum(axis=-1) * [1.3, 1])
     arms = [_arm(motion, int(side), times, neck) for side in sides]
@@ -89,7 +88,7 @@ def _arm(motion: Motion, side: int, times: Floats, neck: float | None) -> _Arm:
     jointed = np.ptp(joints[..., :2], axis=1).max(axis=-1) > 0.02
     if neck is not None:
         away = np.abs(times[:, None] - times[seen]).min(axis=1, initial=np.inf)
-        rest = person.resting_wrist(side, neck)
+        rest = body.resting_wrist(side, neck)
         lowered = np.minimum(away / DROP_SECONDS, 1)
         joints += (lowered[:, None] * ([rest.real, rest.imag, 0] - joints[:, 0]))[:, None]
         jointed &= lowered < 1
@@ -122,11 +121,11 @@ def _draw_arms(pen: Pen, arms: list[_Arm], frame: int, neck: float) -> None:
     for arm in arms:
         hand = arm.hands[frame]
         wrist, pointing = (hand.points[0], hand.pointing) if hand else (arm.centres[frame], 0j)
-        elbow = person.find_elbow(arm.side, neck, wrist, pointing)
-        person.draw_upper_arm(pen, arm.side, neck, elbow)
+        elbow = body.find_elbow(arm.side, neck, wrist, pointing)
+        body.draw_upper_arm(pen, arm.side, neck, elbow)
         forearms.append((elbow, wrist))
     for elbow, wrist in forearms:
-        person.draw_forearm(pen, elbow, wrist)
+        body.draw_forearm(pen, elbow, wrist)
 
 
 def _draw_trail(pen: Pen, arm: _Arm, frame: int) -> None:

@@ -1,11 +1,18 @@
-"""Painting a Drawing's shapes with Pillow."""
+"""Painting a Drawing's shapes with Pillow, and a font for glosses in any script."""
 
-from PIL import Image, ImageDraw
+from contextlib import suppress
+
+from PIL import Image, ImageDraw, ImageFont
 
 from signdex.figure.shapes import Drawing, Shape
 
 OVERSAMPLING = 3
 """Pillow does not smooth edges, so pictures are painted larger and then reduced."""
+
+FONTS = ("Arial Unicode.ttf", "DejaVuSans.ttf", "segoeui.ttf")
+"""One from each kind of system. Pillow's own font has few letters beyond English ones."""
+
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
 class Painter:
@@ -34,3 +41,10 @@ class Painter:
             canvas.line(points, colour, round(width * scale))
             for point in points:
                 canvas.circle(point, max(width * scale / 2 - 0.5, 0), colour)
+
+
+def load_font(size: int) -> Font:
+    for name in FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)

@@ -1,17 +1,24 @@
-"""Lists: tables that give the gloss of each recording."""
+"""Lists: tables that give the gloss of each recording.
+
+Those ignore the letter case of a name, and hide its suffix.
+"""
 
 import math
+import os
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from signdex.errors import InputError
 from signdex.formats.paths import is_hand_path
-from signdex.formats.reading import TABLE_SUFFIXES, find_spelling
-from signdex.formats.spelling import respelled
 from signdex.formats.table import Layout, Row, Table, read_table
+from signdex.support.reading import TABLE_SUFFIXES, find_spelling, folded
 
 LAYOUT = Layout(
     text=("file", "gloss", "glosses", "id", "variant", "also", "signer"),
@@ -131,3 +138,30 @@ def _find_file(list_path: Path, typed: str) -> Path:
         return list_path
     name = typed.strip('"').replace("\\", "/")  # Windows' "Copy as path" adds quotes.
     return find_spelling(list_path.parent / name)
+
+
+def respelled(files: Sequence[Path]) -> list[Path]:
+    """Each of `files` or, if that is missing, the only one that it can mean.
+
+    That is never one of the other `files`, since `Book.mp4` and `book.mp4` can be two signs.
+    """
+    names_in = cache(_names_in)
+
+    @cache
+    def find(path: Path) -> Path:
+        if os.path.exists(path) or path == path.parent:  # noqa: PTH110 (a name can be too long)
+            return path
+        fitting = names_in(find(path.parent)).get(folded(path.name), [])
+        return fitting[0] if len(fitting) == 1 else path
+
+    named = set(files)
+    return [file if find(file) in named else find(file) for file in files]
+
+
+def _names_in(folder: Path) -> dict[str, list[Path]]:
+    names = defaultdict(list)
+    with suppress(OSError):
+        for child in folder.iterdir():
+            for name in {child.name, child.stem}:
+                names[folded(name)].append(child)
+    return names

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from signdex.arrays import Floats
 from signdex.errors import InputError
 from signdex.formats.table import Layout, Row, Table, has_header, read_table
+from signdex.support.arrays import Floats
 from signdex.track import Track
 
 POINTS = ("right", "left", "face")

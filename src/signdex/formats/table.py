@@ -1,19 +1,24 @@
 """Tables as people save them: delimited text or a workbook, with the header found by its names."""
 
 import csv
+import datetime as dt
 import io
 import re
+import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+import openpyxl
 import webencodings
 
 from signdex.errors import InputError
 from signdex.formats import numbers
-from signdex.formats.reading import TABLE_SIZE_LIMIT, TABLE_SUFFIXES, read_bytes
+from signdex.support.reading import TABLE_SIZE_LIMIT, TABLE_SUFFIXES, read_bytes, too_large
 
 HEADER_WITHIN = 50
 """The header is among this many rows from the top."""
@@ -144,8 +149,6 @@ def _locate(path: Path, layout: Layout) -> tuple[list[str], Iterator[tuple[int, 
     content = read_bytes(path, TABLE_SIZE_LIMIT)
     readings: Mapping[str, Iterable[list[str]]]
     if is_workbook := path.suffix.lower() in (".xlsx", ".xlsm"):
-        from signdex.formats.workbook import read_sheets
-
         readings = read_sheets(path, content, TABLE_SIZE_LIMIT)
     else:
         text = _decoded(path, content)
@@ -189,3 +192,57 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
             yield cells
             line = reader.line_num + 1
     raise InputError(f"{path}: line {line} cannot be read. Look there for an unclosed quote.")
+
+
+def read_sheets(path: Path, content: bytes, limit: int) -> dict[str, list[list[str]]]:
+    """The rows of each visible sheet, by name. `limit` is on the unpacked size."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > limit:
+                raise too_large(path, limit)
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=only)
+                for only in (True, False)
+            )
+            visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            return {one.title: _rows(one, formulas[one.title], path, limit) for one in visible}
+    except InputError:
+        raise
+    except Exception as error:  # What zip and XML parsers raise on a damaged file has no one base.
+        raise InputError(
+            f"{path}: this is not a workbook, or it is damaged or locked. "
+            "Save it again as .xlsx without a password, or as CSV UTF-8."
+        ) from error
+
+
+def _rows(values: Any, formulas: Any, path: Path, limit: int) -> list[list[str]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # Some programs declare a wrong size.
+    rows = []
+    cells = 0
+    for row, typed in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
+        cells += len(row) + 1
+        if cells > limit // 10:  # Gaps take no room in the file, but they do in memory.
+            raise too_large(path, limit)
+        rows.append(list(map(_shown, row, typed)))
+    return rows
+
+
+def _shown(cell: Any, typed: object) -> str:
+    if cell.value is None:
+        # A script saves a formula without its value. One that gave "" has the type of text.
+        return typed if isinstance(typed, str) and cell.data_type == "n" else ""
+    value, style = cell.value, cell.number_format.lower()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, dt.time):
+        value = dt.datetime.combine(dt.date.min, value) - dt.datetime.min
+    if isinstance(value, dt.timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        # A spreadsheet takes a typed 1:30 for hours and minutes. Give back what was typed.
+        clock = f"{int(minutes // 60)}:{int(minutes % 60):02}"
+        return f"{clock}:{seconds:09.6f}" if seconds or "s" in style else clock
+    if isinstance(value, int | float) and float(value).is_integer():
+        return str(int(value)).zfill(len(style) if re.fullmatch("0+", style) else 0)
+    return str(value)

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from signdex.arrays import Floats, Image
 from signdex.matching.segment import Segment
-from signdex.skin import skin_mask
+from signdex.support.arrays import Floats, Image
 from signdex.track import LEFT, SIDES
+from signdex.tracking.skin.mixtures import skin_mask
 
 IMAGE_SIDE = 50
 IMAGES_SHAPE = (4, IMAGE_SIDE, IMAGE_SIDE)

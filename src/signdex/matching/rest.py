@@ -1,15 +1,24 @@
-"""Tells hands that are signing from hands at rest.
+"""Which hands are signing and which rest, and so a sign's number of hands and dominant hand.
 
 Lengths are in shoulder widths, and a hand's depth is how far it is below the centre of the face.
+
+Whether a sign has one hand or two, and which is dominant. Lengths are in shoulder widths.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats
-from signdex.matching.anchor import body_scale, extent_anchor, face_centres, face_scale, has_face
-from signdex.track import Track
+from signdex.matching.segment import (
+    Hands,
+    body_scale,
+    extent_anchor,
+    face_centres,
+    face_scale,
+    has_face,
+)
+from signdex.support.arrays import Bools, Floats
+from signdex.track import LEFT, RIGHT, SIDES, Side, Track
 
 CHEST = 1.2
 """Hands rest no higher than this, even when clasped or on a desk."""
@@ -25,6 +34,18 @@ LOW_SIGN_REACH = 0.17
 """How far from its usual place a hand must go, to be signing without rising."""
 GUESSED_REACH = 1.7
 """From the lap to the top of a typical sign, for when no face gives the scale."""
+
+SECOND_HAND_SHARE = 0.2
+"""The share of a sign's frames in which a second hand must be raised."""
+TOGETHER_SHARE = 0.05
+"""Less overlap than this is one hand that the tracker gave two names."""
+STILL_EXTENT = 0.24
+BASE_REACH = 0.7
+"""A low hand that was not moved into place is a base only if the other hand comes this near."""
+JITTER = 0.02
+HEIGHT_WEIGHT = 1.15
+RIGHT_HANDED_PRIOR = 0.25
+"""Most signers are right-handed, and a symmetrical sign gives no evidence either way."""
 
 
 @dataclass(frozen=True)
@@ -116,3 +137,26 @@ def _stirring(places: Floats, seen: Bools) -> Bools:
             first, last = np.flatnonzero(away > LOW_SIGN_REACH / 2)[[0, -1]]
             stirring[first : last + 1, side] = True
     return stirring & seen
+
+
+def find_handedness(places: Floats, raised: Bools) -> tuple[Hands, Side]:
+    """From the (frames, side, 2) places in and around a sign, and which are raised within it."""
+    counts = raised.sum(axis=0)
+    together = raised.all(axis=1)
+    if counts.min() < SECOND_HAND_SHARE * counts.max() or (
+        together.sum() <= TOGETHER_SHARE * counts.max()
+    ):
+        return 1, SIDES[int(counts.argmax())]
+
+    paths = places[together]
+    extents = np.hypot(*(np.fmax.reduce(places) - np.fmin.reduce(places)).T)
+    depths = paths[..., 1].mean(axis=0)
+    nearest = np.hypot(*(paths[:, RIGHT] - paths[:, LEFT]).T).min()
+    lower = int(depths.argmax())
+    if depths[lower] > CHEST and extents[lower] < STILL_EXTENT and nearest > BASE_REACH:
+        return 1, SIDES[1 - lower]
+
+    # The dominant hand moves more, and is usually the upper one.
+    spreads = np.array([np.hypot(*places[raised[:, side], side].std(axis=0)) for side in (0, 1)])
+    evidence = np.log(spreads + JITTER) - HEIGHT_WEIGHT * depths
+    return 2, "left" if evidence[LEFT] > evidence[RIGHT] + RIGHT_HANDED_PRIOR else "right"

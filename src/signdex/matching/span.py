@@ -8,12 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats, Ints
 from signdex.errors import InputError
-from signdex.matching.anchor import has_face
-from signdex.matching.handedness import find_handedness
-from signdex.matching.rest import BRIEFEST_SIGN, WAIST, Posture, find_posture
-from signdex.matching.segment import Hands, Segment
+from signdex.matching.rest import BRIEFEST_SIGN, WAIST, Posture, find_handedness, find_posture
+from signdex.matching.segment import Hands, Segment, has_face
+from signdex.support.arrays import Bools, Floats, Ints
 from signdex.track import SIDES, Side, Span, Track
 
 PAUSE = 0.4

@@ -1,24 +1,24 @@
-"""Whether each moment is a sign, a transition or rest, judged without a dictionary.
+"""Where signs begin and end, judged without a dictionary, and the spans worth looking up.
 
 The network is written over `Layers`, so the same code is trained with PyTorch and run on NumPy.
 It treats the two hands alike, so handedness cannot matter.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.matching.learned.features import as_right_hands
-from signdex.matching.learned.layers import Array, Layers
-from signdex.matching.learned.motion import Motion
-from signdex.matching.learned.weights import load_weights
-from signdex.resampling import resampled
-from signdex.vectors import length, unit
+from signdex.data import DATA
+from signdex.matching.learned.encoder import load_weights
+from signdex.matching.learned.motion import Motion, read_motion
+from signdex.matching.learned.network import Array, Layers, as_right_hands
+from signdex.spotting.decoding import regrets, spans_between
+from signdex.support.arrays import Floats, Ints, length, resampled, unit
+from signdex.track import Span, Track
 
-SHIPPED = Path(__file__).parents[1] / "data" / "boundaries.npz"
+SHIPPED = DATA / "boundaries.npz"
 RATE = 25
 """Moments a second."""
 SIGN, TRANSITION, REST, START, END = range(5)
@@ -29,6 +29,18 @@ REACH = 2.5
 _HAND_WIDTH, _WIDTH = 40, 64
 _DILATIONS = (1, 2, 4, 8, 12, 1)
 _TAPS = 5
+
+SHORTEST, LONGEST = 0.08, 8.0
+"""Seconds. The longest signs are words that a beginner spells."""
+WINDOW = 10.0
+"""Seconds that are read at a time, and for which the body is taken to stay in one place."""
+PER_SECOND = 12
+"""The most spans that are proposed, which bounds the time that spotting takes."""
+_GREATEST_REGRET = 14.0
+_FAINTEST_EDGE = -5.5
+"""The least log-odds of a peak that may be a start or an end, and the most that either costs."""
+_SUREST = 3.0
+"""The log-odds beyond which a moment is not believed, since the model learned from splices."""
 
 
 @cache
@@ -95,3 +107,83 @@ def _posture(hands: Floats) -> Floats:
     lengths = np.linalg.norm(np.concatenate([tips, np.diff(tips, axis=-2)], axis=-2), axis=-1)
     reach = np.minimum(lengths / (length(along) + 0.01), 2.5)
     return np.concatenate([unit(along), unit(across), reach], axis=-1)
+
+
+@dataclass(frozen=True)
+class Proposals:
+    nodes: Ints
+    """(count, 2) The first and last moment of each, in order of the first."""
+    spans: Floats
+    """(count, 2) The same in seconds."""
+    inside: Floats
+    """The log-odds of a sign, summed over the span's seconds."""
+    edges: Floats
+    """The log-odds of a start at its start, plus those of an end at its end."""
+
+    @property
+    def gains(self) -> Floats:
+        """What each is worth before any dictionary is asked."""
+        return self.edges + 4 * self.inside + 3
+
+
+def propose(track: Track) -> Proposals:
+    """Spans from a likely start to a likely end that fit into a good reading of `track`."""
+    moments = _moments_near_hands(track)
+    times = track.times[0] + moments / RATE
+    outputs = np.zeros((len(moments), END + 1), np.float32)
+    for rows in windows(times):
+        context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
+        near = slice(*np.searchsorted(times, context))
+        motion = read_motion(track.during(context), context)
+        judged = judge_moments(motion, times[near])
+        outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
+
+    sign = outputs[:, SIGN] - np.logaddexp.reduce(outputs[:, SIGN + 1 : START], axis=1)
+    shown = np.interp(times, track.times, track.seen.any(axis=1)) > 0
+    sign = np.clip(sign, -_SUREST, np.where(shown, _SUREST, 0))
+    starts = _edges(outputs[:, START], sign)
+    ends = len(sign) - 1 - _edges(outputs[::-1, END], sign[::-1])[::-1]
+    nodes = spans_between(starts, ends, starts + SHORTEST * RATE, starts + LONGEST * RATE)
+    first, last = nodes.T
+    nodes = nodes[moments[last] - moments[first] == last - first]
+
+    first, last = nodes.T
+    summed = (sign.cumsum(dtype=np.float64) - sign / 2) / RATE
+    inside = summed[last] - summed[first]
+    edges = np.maximum(outputs[first, START], _FAINTEST_EDGE)
+    edges += np.maximum(outputs[last, END], _FAINTEST_EDGE)
+    gains = Proposals(nodes, times[nodes], inside, edges).gains
+    kept = _least_regretted(times[first], regrets(nodes, gains))
+    return Proposals(nodes[kept], times[nodes[kept]], inside[kept], edges[kept])
+
+
+def windows(times: Floats) -> Iterator[slice]:
+    """Sorted `times` in runs that each lie within `WINDOW`."""
+    first = 0
+    while first < len(times):
+        stop = int(np.searchsorted(times, times[first] + WINDOW))
+        yield slice(first, stop)
+        first = stop
+
+
+def _moments_near_hands(track: Track) -> Ints:
+    """Counted from the first frame. Time without hands costs nothing, however long it is."""
+    seen = np.unique(np.rint((track.times[track.seen.any(axis=1)] - track.times[0]) * RATE))
+    near = np.unique(seen.astype(np.int64)[:, None] + np.arange(-RATE // 2, RATE // 2 + 1))
+    return np.asarray(near[(near >= 0) & (near <= (track.times[-1] - track.times[0]) * RATE)])
+
+
+def _edges(edge: Floats, sign: Floats) -> Ints:
+    """The moments where `edge` peaks, and those where a sign sets in with no peak nearby."""
+    padded = np.pad(edge, 1, constant_values=-np.inf)
+    peaks = (edge > padded[:-2]) & (edge >= padded[2:]) & (edge > _FAINTEST_EDGE)
+    onsets = np.diff((sign > 0).astype(int), prepend=0) > 0
+    return np.flatnonzero(peaks | (onsets & ~np.roll(peaks, 1) & ~np.roll(peaks, -1)))
+
+
+def _least_regretted(starts: Floats, regret: Floats) -> Ints:
+    kept = [np.empty(0, np.intp)]
+    for rows in windows(starts):
+        best = np.argsort(regret[rows], kind="stable")[: int(PER_SECOND * WINDOW)] + rows.start
+        kept.append(np.sort(best[regret[best] < _GREATEST_REGRET]))
+    return np.concatenate(kept)

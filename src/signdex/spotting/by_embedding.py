@@ -4,19 +4,19 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import probabilities
+from signdex.data import DATA
 from signdex.matching.learned import LearnedMatcher
+from signdex.matching.matcher import probabilities
+from signdex.spotting.boundaries import Proposals, propose, windows
 from signdex.spotting.decoding import best_sequence
-from signdex.spotting.proposals import Proposals, propose, windows
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
-CONSTANTS = Path(__file__).with_name("constants.json")
+CONSTANTS = DATA / "spotting.json"
 REPEAT_GAP = 0.4
 """Seconds. The same sign again within this time is one sign with a repeated movement."""
 LEAST_SCORE = 0.45

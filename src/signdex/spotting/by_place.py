@@ -6,13 +6,12 @@ if it is a sign. Effort is time in which movement counts double, and its unit is
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import Calibration, fitted, probabilities
+from signdex.matching.matcher import Calibration, fitted, probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, places_of
-from signdex.spotting.decoding import batches, best_sequence, regrets
-from signdex.spotting.order import SignOrder, best_sentences
-from signdex.spotting.proposals import propose
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.boundaries import propose
+from signdex.spotting.decoding import SignOrder, batches, best_sentences, best_sequence, regrets
+from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
 TRANSITION = 0.8

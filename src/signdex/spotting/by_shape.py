@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
-from signdex.matching.calibration import Calibration, fitted, nearness, probabilities
+from signdex.matching.matcher import Calibration, fitted, nearness, probabilities
 from signdex.matching.paths import shapes
 from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
 TRANSITION = 0.55

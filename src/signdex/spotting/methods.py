@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from signdex.errors import SigndexError
-from signdex.methods import make_matcher
+from signdex.matching.methods import make_matcher
 
 if TYPE_CHECKING:
     from signdex.matching.learned import LearnedMatcher
     from signdex.matching.matcher import Examples
-    from signdex.spotting.spotter import Spotter
+    from signdex.spotting.results import Spotter
 
 SPOTTING_METHODS = ("spans", "crf")
 DEFAULT_SPOTTING_METHOD = "spans"

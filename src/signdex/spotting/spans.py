@@ -2,15 +2,15 @@
 
 from functools import cached_property
 
-from signdex.arrays import Ints
-from signdex.matching.anchor import can_be_placed
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import Examples
 from signdex.matching.paths.places import PlaceMatcher
+from signdex.matching.segment import can_be_placed
 from signdex.spotting.by_embedding import EmbeddingSpotter
 from signdex.spotting.by_place import PlaceSpotter
-from signdex.spotting.order import SignOrder
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, Selective, unreported
+from signdex.spotting.decoding import SignOrder
+from signdex.spotting.results import CANDIDATES, Found, Progress, Selective, unreported
+from signdex.support.arrays import Ints
 from signdex.track import Track
 
 

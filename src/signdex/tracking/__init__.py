@@ -1,7 +1,7 @@
 """Frames to Track. Importing this loads no model and no video library."""
 
-from signdex.tracking.options import Person, TrackingOptions
-from signdex.tracking.running import (
+from signdex.tracking.tracker import Box, Hand, Observation, Person, Tracker, TrackingOptions
+from signdex.tracking.videos import (
     check_upright,
     find_people,
     make_tracker,
@@ -9,7 +9,6 @@ from signdex.tracking.running import (
     track_video,
     tracked_frames,
 )
-from signdex.tracking.tracker import Box, Hand, Observation, Tracker
 
 __all__ = [
     "Box",

@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from signdex.arrays import Floats
 from signdex.errors import InputError
+from signdex.support.arrays import Floats
 from signdex.track import LEFT, RIGHT, Track
-from signdex.tracking.options import DEFAULTS, TrackingOptions
-from signdex.tracking.running import make_tracker
-from signdex.tracking.tracker import HAND_FIELDS, Box, Hand, Tracker
+from signdex.tracking.tracker import DEFAULTS, HAND_FIELDS, Box, Hand, Tracker, TrackingOptions
+from signdex.tracking.videos import make_tracker
 from signdex.video import Frame
 
 PATIENCE = 3

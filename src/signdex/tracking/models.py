@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 from signdex.errors import SigndexError
-from signdex.files import atomic_write
+from signdex.support.writing import atomic_write
 
 FOLDER_VARIABLE = "SIGNDEX_MODELS"
 RELEASE = "mediapipe==0.10.21"

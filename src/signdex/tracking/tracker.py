@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from signdex.arrays import Bools, Floats
+from signdex.errors import SigndexError
+from signdex.support.arrays import Bools, Floats
 from signdex.track import Track
-from signdex.tracking.options import Person, TrackingOptions
 from signdex.video import Frame
+
+Person = Literal["left", "right"] | tuple[float, float] | None
+"""A side of the picture, a point on the person in full-size pixels, or None for the main signer."""
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels of the full-size picture."""
@@ -25,6 +29,21 @@ SECOND_SIGNER = (
     "A second person signs in this video, and only the main signer was followed. "
     "To follow another, choose the person on the left or the right (--person)."
 )
+
+
+@dataclass(frozen=True)
+class TrackingOptions:
+    tracker: str = "neural"
+    person: Person = None
+    every_frame: bool = False
+    """Measure everything on every frame, where a look-up needs only some of the frames."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.person, tuple) and self.person not in (None, "left", "right"):
+            raise SigndexError(f'person must be "left" or "right", not {self.person!r}.')
+
+
+DEFAULTS = TrackingOptions()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -141,3 +160,20 @@ def _interpolated(times: Floats, values: Floats, held: Bools) -> Floats:
     change = np.nan_to_num(values[after] - values[before])
     values[rows] += (change.T * share).T
     return values
+
+
+def best_swaps(gains: Floats, costs: Floats) -> Bools:
+    """The frames to swap for the most gain, by Viterbi's algorithm over two states.
+
+    `gains` (frames,) is what swapping each frame is worth. `costs` (frames - 1,) is paid wherever
+    one frame is swapped and the next is not, or the reverse. Either may be negative.
+    """
+    leads = gains.astype(np.float64)  # Of the best history that ends swapped, over the other.
+    for frame, cost in enumerate(costs.tolist()):
+        leads[frame + 1] += math.copysign(1, cost) * min(max(leads[frame], -abs(cost)), abs(cost))
+
+    swapped = leads > 0
+    for frame in reversed(range(len(costs))):
+        if abs(leads[frame]) <= abs(costs[frame]):
+            swapped[frame] = swapped[frame + 1] != (costs[frame] < 0)
+    return swapped

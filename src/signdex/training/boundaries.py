@@ -10,14 +10,14 @@ import click
 import numpy as np
 from numpy.random import Generator
 
-from signdex.arrays import Floats
+from signdex.matching.learned.encoder import save_weights
 from signdex.matching.learned.motion import read_motion
-from signdex.matching.learned.weights import save_weights
 from signdex.spotting import boundaries
 from signdex.spotting.boundaries import END, RATE, REST, SIGN, START, TRANSITION
+from signdex.support.arrays import Floats
 from signdex.training.hurrying import POINTS, Citation
 from signdex.training.splicing import Sentence, splice
-from signdex.training.wlasl import Clip, load_wlasl, with_signs
+from signdex.training.wlasl import WlaslClip, load_wlasl, with_signs
 
 _BATCH, _WINDOW = 12, 160
 """Stretches in a batch, and moments in each."""
@@ -27,7 +27,7 @@ _EDGE_BLUR = 0.045
 """Seconds by which two people might disagree on a boundary."""
 
 
-def citations_by_signer(clips: Iterable[Clip]) -> list[list[Citation]]:
+def citations_by_signer(clips: Iterable[WlaslClip]) -> list[list[Citation]]:
     signers = defaultdict(list)
     for clip, segment in with_signs(clips):
         if citation := Citation.of(clip.row["gloss"], segment):
@@ -73,7 +73,7 @@ def fit(material: Iterable[Sentence], steps: int, rng: Generator) -> dict[str, F
     import torch
     from torch.nn import functional
 
-    from signdex.training.torch_layers import TorchLayers
+    from signdex.training.objective import TorchLayers
 
     labelled = [labelled_moments(sentence, rng) for sentence in material]
     features, wanted = (torch.from_numpy(np.concatenate(p)) for p in zip(*labelled, strict=True))

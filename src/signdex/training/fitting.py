@@ -1,22 +1,30 @@
-"""Fitting an encoder to labelled signs."""
+"""Fitting an encoder to labelled signs: the descent, and then the blend."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
+from torch import Tensor
+from tqdm import trange
 
 from signdex.evaluation.ranking import Labelled
-from signdex.matching.learned import Encoder
-from signdex.training.blending import fit_blend
-from signdex.training.corpus import build_corpus
-from signdex.training.descent import minimise
-from signdex.training.objective import batch_loss
+from signdex.matching.learned.encoder import STEP_PARTS, Encoder, blend, commonness, joined
+from signdex.matching.learned.motion import read_segment
+from signdex.matching.segment import Segment
+from signdex.support.arrays import Floats, Ints, unit
+from signdex.training.corpus import Traits, build_corpus, build_targets
+from signdex.training.objective import TorchLayers, batch_loss
 from signdex.training.recipe import Recipe
-from signdex.training.targets import Traits, build_targets
-from signdex.training.torch_layers import TorchLayers
+
+_WARM_UP = 0.05
+_AVERAGED = 0.1
+"""The share of the run, at its end, that the average of the weights mostly reflects."""
+
+MOST_SIGNS = 2500
+"""The training signs that are kept to measure commonness, which bounds the file's size."""
 
 
 def fit_encoder(
@@ -63,3 +71,71 @@ def fit_encoder(
     # Rounded as the file will hold them, so that what is measured is what is saved.
     rounded = {name: w.astype(np.float16).astype(np.float32) for name, w in weights.items()}
     return Encoder(recipe.sizes, rounded)
+
+
+def minimise(
+    loss: Callable[[], Tensor], weights: Mapping[str, Tensor], steps: int, recipe: Recipe
+) -> dict[str, Tensor]:
+    """The running average of `weights`. `loss` draws a new batch at each call."""
+    hidden = {name: w for name, w in weights.items() if _is_hidden_matrix(name, w)}
+    others = [w for name, w in weights.items() if name not in hidden]
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.Muon(
+            hidden.values(), weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True),
+    ]
+    current = list(weights.values())
+    average = [w.detach().clone() for w in current]
+    for step in trange(steps, desc="Training", disable=None, leave=False):
+        done = (step + 1) / steps
+        rate = recipe.learning_rate * min(done / _WARM_UP, 0.51 + 0.49 * math.cos(math.pi * done))
+        for weight, gradient in zip(current, torch.autograd.grad(loss(), current), strict=True):
+            weight.grad = gradient.contiguous()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
+        with torch.no_grad():
+            torch._foreach_lerp_(average, current, min(1 / (_AVERAGED * steps), 1))
+    return dict(zip(weights, average, strict=True))
+
+
+def _is_hidden_matrix(name: str, weight: Tensor) -> bool:
+    return weight.ndim == 2 and min(weight.shape) >= 64 and not name.startswith("target.")
+
+
+def fit_blend(network: Encoder, segments: Sequence[Segment], signs: Ints) -> dict[str, Floats]:
+    """The "blend." weights. `signs` numbers the sign of each segment, from 0."""
+    outputs = [network.run(read_segment(one), np.array([one.span]))[:2] for one in segments]
+    gist, detail = (np.concatenate(part) for part in zip(*outputs, strict=True))
+    sizes = network.sizes
+    weights = {"blend.mean": detail.mean(axis=0)}
+    centred = detail - weights["blend.mean"]
+
+    sources = np.split(centred.std(axis=0), [STEP_PARTS * sizes.width])
+    scales = np.concatenate([np.full_like(spreads, 1 / spreads.mean()) for spreads in sources])
+    variances, axes = _principal_axes(centred * scales, sizes.embedding // 2)
+    reduce = scales[:, None] * axes * (variances + 0.3 * variances.mean()) ** -0.25
+    # What varies between examples of one sign is the signer, so those directions are shrunk.
+    reduced = centred @ reduce
+    variances, axes = _principal_axes(reduced - _means(reduced, signs)[signs], reduce.shape[1])
+    whiten = reduce @ (axes / np.sqrt(variances + 0.2 * variances.mean() + 1e-9))
+    weights["blend.whiten"] = whiten / np.abs(whiten).max()
+    weights["blend.out"] = _principal_axes(joined(weights, gist, detail), sizes.embedding)[1]
+
+    embeddings = blend(weights, gist, detail)
+    weights["blend.signs"] = unit(_means(embeddings, signs))[:MOST_SIGNS]
+    weights["blend.usual"] = np.zeros(1)
+    weights["blend.usual"] += commonness(weights, embeddings).mean()
+    return weights
+
+
+def _principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:
+    variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
+    return np.maximum(variances[-count:], 0), axes[:, -count:]
+
+
+def _means(rows: Floats, signs: Ints) -> Floats:
+    sums = np.zeros((signs.max() + 1, rows.shape[1]), np.float32)
+    np.add.at(sums, signs, rows)
+    return np.asarray(sums / np.bincount(signs)[:, None], np.float32)

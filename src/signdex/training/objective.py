@@ -6,13 +6,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from signdex.matching.learned.network import Architecture, head, trunk
-from signdex.training.augment import vary_hands_in_view, vary_signer
-from signdex.training.corpus import Corpus
-from signdex.training.cutting import cut_from_sentence, cut_isolated
+from signdex.matching.learned.network import Architecture, Layers, head, trunk
+from signdex.training.augment import (
+    cut_from_sentence,
+    cut_isolated,
+    vary_hands_in_view,
+    vary_signer,
+)
+from signdex.training.corpus import Corpus, Targets
 from signdex.training.recipe import Recipe
-from signdex.training.targets import Targets
-from signdex.training.torch_layers import TorchLayers
 
 SENTENCE_SHARE = 0.15
 """Of a batch, how much is cut from spliced sentences."""
@@ -22,7 +24,52 @@ IMITATION = 4.0
 """The weight of staying near the teacher's embeddings."""
 
 
-class Batch(NamedTuple):
+class TorchLayers(Layers):
+    xp = torch
+
+    def __init__(self, device: torch.device, dropout: float = 0) -> None:
+        self.weights: dict[str, Tensor] = {}
+        self.device = device
+        # Without hardware for it, half precision is many times slower than full.
+        self.halved = (
+            torch.cuda.is_bf16_supported(including_emulation=False)
+            if device.type == "cuda"
+            else torch.cpu._is_avx512_bf16_supported()
+        )
+        self.dropout_rate = dropout
+
+    def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Tensor:
+        if name not in self.weights:
+            self.weights[name] = (torch.randn(shape) * spread).to(self.device).requires_grad_()
+        weight = self.weights[name]
+        # Otherwise one full-precision weight would promote everything that follows it.
+        halved = torch.is_autocast_enabled(self.device.type)
+        return weight.bfloat16() if halved else weight
+
+    def affine(self, x: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
+        return functional.linear(x, matrix.T, bias)
+
+    def norm(self, x: Tensor) -> Tensor:
+        # On a CPU this is much faster than `rms_norm`, which widens the whole tensor.
+        length: Tensor = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
+        return x * (length.square() / x.shape[-1] + 1e-5).rsqrt().to(x.dtype)
+
+    def silu(self, x: Tensor) -> Tensor:
+        return functional.silu(x)
+
+    def softmax(self, x: Tensor) -> Tensor:
+        return x.softmax(dim=-1)
+
+    def dropout(self, x: Tensor) -> Tensor:
+        # Neighbouring steps are alike, so a feature is dropped from all of them or from none.
+        kept = torch.ones_like(x[:, :1] if x.ndim > 2 else x)
+        return x * functional.dropout(kept, self.dropout_rate) if self.dropout_rate else x
+
+    def drop_branch(self, x: Tensor) -> Tensor:
+        return x * functional.dropout(torch.ones_like(x[:, :1, :1]), self.dropout_rate)
+
+
+class TrainingBatch(NamedTuple):
     clips: Tensor
     hands: Tensor
     seen: Tensor
@@ -32,7 +79,7 @@ class Batch(NamedTuple):
     """False for the spans cut from spliced sentences."""
 
 
-def draw_batch(corpus: Corpus, recipe: Recipe) -> Batch:
+def draw_batch(corpus: Corpus, recipe: Recipe) -> TrainingBatch:
     device, steps = corpus.hands.device, recipe.sizes.steps
     clips = torch.randint(len(corpus), (recipe.batch,), device=device)
     spliced = max(round(SENTENCE_SHARE * recipe.batch), 1)
@@ -44,10 +91,12 @@ def draw_batch(corpus: Corpus, recipe: Recipe) -> Batch:
     hands, seen = vary_hands_in_view(hands, seen, corpus.two_handed[clips])
     necks = (corpus.necks[clips] + 0.06 * torch.randn_like(overlap))[:, None, None]
     isolated = torch.arange(recipe.batch, device=device) >= spliced
-    return Batch(clips, vary_signer(hands, seen, recipe.variety), seen, necks, overlap, isolated)
+    return TrainingBatch(
+        clips, vary_signer(hands, seen, recipe.variety), seen, necks, overlap, isolated
+    )
 
 
-def encode(layers: TorchLayers, sizes: Architecture, batch: Batch) -> tuple[Tensor, Tensor]:
+def encode(layers: TorchLayers, sizes: Architecture, batch: TrainingBatch) -> tuple[Tensor, Tensor]:
     """Unit embeddings and the log-odds of being one whole sign."""
     halved = torch.autocast(layers.device.type, torch.bfloat16, layers.halved)
     with halved:

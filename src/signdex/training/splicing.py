@@ -10,13 +10,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from signdex.arrays import Bools, Floats
-from signdex.matching.learned.features import as_right_hands
 from signdex.matching.learned.motion import TYPICAL_NECK
-from signdex.resampling import resampled, smoothed
+from signdex.matching.learned.network import as_right_hands
+from signdex.support.arrays import Bools, Floats, resampled, smoothed
 from signdex.track import FACES_PER_SHOULDER_WIDTH, Span, Track
-from signdex.training.hurrying import Citation, hurried, spelled
-from signdex.training.poses import ORIENTATION, PLACE, SHAPE, joints_of
+from signdex.training.hurrying import (
+    ORIENTATION,
+    PLACE,
+    SHAPE,
+    Citation,
+    hurried,
+    joints_of,
+    spelled,
+)
 
 RATE = 50
 """Steps a second at which a sentence is built."""

@@ -8,8 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from signdex.arrays import Image
 from signdex.errors import InputError
+from signdex.support.arrays import Image
 from signdex.track import Span
 
 VIDEO_SUFFIXES = frozenset(

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
-from signdex.browsing import Catalogue
+from signdex.app.catalogue import Catalogue
+from signdex.app.passages import Passages
+from signdex.app.query import HeldQuery
 from signdex.builtin.samples import SAMPLE_WORDS
 from signdex.dictionary import Dictionary, Example, Sign
-from signdex.interactive import HeldQuery
-from signdex.passages import Passages
 from signdex.web.cookies import KEEPER
 from signdex.web.refusals import RefusalError
 from signdex.web.service import Service

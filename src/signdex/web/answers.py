@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from signdex.arrays import Floats
-from signdex.browsing import Catalogue, Place
+from signdex.app.catalogue import Catalogue, Place
+from signdex.app.query import HeldQuery, Marks
 from signdex.dictionary import Example, Sign
-from signdex.interactive import HeldQuery, Marks
 from signdex.matching.segment import Hands
+from signdex.support.arrays import Floats
 from signdex.track import Side, Span
 from signdex.tracking import Box, Person
 from signdex.tracking.corrections import Correction
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     """What a request sends. A misspelt field is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)

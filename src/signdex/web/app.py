@@ -11,7 +11,7 @@ import numpy as np
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from signdex.browsing import Shelf
+from signdex.app.dictionaries import Dictionaries
 from signdex.errors import SigndexError
 from signdex.tracking import make_tracker
 from signdex.video import Frame
@@ -24,7 +24,7 @@ from signdex.web.settings import Settings
 STATIC = Path(__file__).with_name("static")
 
 
-def create_app(shelf: Shelf, settings: Settings | None = None) -> FastAPI:
+def create_app(shelf: Dictionaries, settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings()
     app = FastAPI(
         title="signdex",

@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Query, Request
 from starlette.requests import ClientDisconnect
 
+from signdex.app.upload import Upload
 from signdex.errors import InputError
-from signdex.formats.reading import MEGABYTE
-from signdex.interactive import Upload
+from signdex.support.reading import MEGABYTE
 from signdex.web.refusals import RefusalError
 from signdex.web.service import Service
 

@@ -9,8 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
-from signdex.errors import InputError, SigndexError
-from signdex.messages import explain
+from signdex.errors import InputError, SigndexError, explain
 
 STATUSES = {"refused": 400, "unauthorized": 401, "forbidden": 403, "missing": 404, "expired": 404,
             "changed": 409, "too_large": 413, "invalid": 422, "fault": 500,

@@ -8,8 +8,8 @@ from ipaddress import IPv4Address, IPv6Address
 import uvicorn
 from fastapi import FastAPI
 
+from signdex.app.footage import MOST_FRAME_BYTES
 from signdex.errors import SigndexError
-from signdex.interactive.footage import MOST_FRAME_BYTES
 
 LOOPBACK = IPv4Address("127.0.0.1")
 USUAL_PORT = 8000

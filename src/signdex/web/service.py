@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from signdex.browsing import Catalogue, Shelf
-from signdex.interactive import HeldQuery
-from signdex.interactive.undos import Undos
-from signdex.passages import Passages
+from signdex.app.catalogue import Catalogue
+from signdex.app.dictionaries import Dictionaries
+from signdex.app.passages import Passages
+from signdex.app.query import HeldQuery
+from signdex.app.undos import Undos
 from signdex.web.holdings import Holdings
 from signdex.web.refusals import RefusalError
 from signdex.web.settings import Settings
@@ -21,7 +22,7 @@ Result = TypeVar("Result")
 MOST_KEEPERS = 100
 
 
-class Places:
+class Slots:
     """So many of something at once. Nobody waits for a place."""
 
     def __init__(self, count: int, what: str) -> None:
@@ -40,7 +41,7 @@ class Places:
 
 
 class Service:
-    def __init__(self, shelf: Shelf, settings: Settings) -> None:
+    def __init__(self, shelf: Dictionaries, settings: Settings) -> None:
         self.shelf, self.settings = shelf, settings
         self.default = shelf.catalogues()[shelf.default]
         self.front = Catalogue(self.default.dictionary.public()) if settings.site else self.default
@@ -48,8 +49,8 @@ class Service:
         self.strings = read_strings(shelf.named)
         self.passages = None if settings.site else Passages(shelf.home.with_name("passages"))
         """They are this computer's user's own, so a public site has none."""
-        self.cameras = Places(settings.cameras, "cameras")
-        self.uploads = Places(settings.uploads, "files")
+        self.cameras = Slots(settings.cameras, "cameras")
+        self.uploads = Slots(settings.uploads, "files")
         most, size, seconds = settings.queries, settings.query_bytes, settings.kept_for
         self.queries = Holdings[HeldQuery](
             each=settings.queries_each, most=most, most_bytes=size, seconds=seconds

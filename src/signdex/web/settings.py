@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from signdex.formats.reading import MEGABYTE
+from signdex.support.reading import MEGABYTE
 from signdex.web.site import Site
 
 PUBLIC_UPLOAD_BYTES = 100 * MEGABYTE

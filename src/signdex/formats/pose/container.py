@@ -1,5 +1,9 @@
-"""The bytes of a `.pose` file, of any version, to the points of each person in each frame."""
+"""The bytes of a `.pose` file, of any version, and the points that signdex keeps of it.
 
+An array of points is (sightings, points, 4): x, y, z and confidence.
+"""
+
+import math
 import os
 import struct
 from collections.abc import Iterable
@@ -8,10 +12,27 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
 from signdex.errors import InputError
-from signdex.formats.pose import layout
-from signdex.formats.reading import MEGABYTE, POSE_SIZE_LIMIT, open_within
+from signdex.support.arrays import Floats, Ints
+from signdex.support.reading import MEGABYTE, POSE_SIZE_LIMIT, open_within
+from signdex.track import JOINTS, OUTLINE_POINTS
+from signdex.tracking.body import BODY_POINTS
+
+_FINGERS = ("INDEX_FINGER", "MIDDLE_FINGER", "RING_FINGER", "PINKY")
+HAND_POINTS = (
+    "WRIST",
+    *(f"THUMB_{joint}" for joint in ("CMC", "MCP", "IP", "TIP")),
+    *(f"{finger}_{joint}" for finger in _FINGERS for joint in ("MCP", "PIP", "DIP", "TIP")),
+)
+_OPENPOSE_HAND = (
+    "BASE", "T_STT", "T_BCMC", "T_MCP", "T_IP",
+    *(f"{finger}_{joint}" for finger in "IMRP" for joint in ("CMC", "MCP", "PIP", "DIP")),
+)  # fmt: skip
+_OPENPOSE_BODY = [name.replace("RIGHT_", "R").replace("LEFT_", "L") for name in BODY_POINTS]
+
+MISSING = (math.nan, math.nan, math.nan, 0.0)
+FILLED_IN = 0.75
+"""The confidence of every point in a frame that lies between two that signdex tracked."""
 
 SIGHTING_LIMIT = 1_000_000
 """Frames times people."""
@@ -19,6 +40,56 @@ HEADER_WITHIN = MEGABYTE
 BLOCK_VALUES = 1_000_000
 _COUNTS = {0.1: "<HHH", 0.2: "<fIH"}
 """How each version stores its rate, and its numbers of frames and people."""
+
+
+class Part(NamedTuple):
+    """A component, and where its points are in an array of points."""
+
+    name: str
+    points: tuple[str, ...]
+    start: int
+
+    @property
+    def columns(self) -> slice:
+        return slice(self.start, self.start + len(self.points))
+
+
+def _both(*names: str) -> tuple[str, ...]:
+    return tuple(f"{side}_{name}" for side in ("RIGHT", "LEFT") for name in names)
+
+
+BODY = Part("POSE_LANDMARKS", BODY_POINTS, 0)
+RIGHT_HAND = Part("RIGHT_HAND_LANDMARKS", HAND_POINTS, BODY.columns.stop)
+LEFT_HAND = Part("LEFT_HAND_LANDMARKS", HAND_POINTS, RIGHT_HAND.columns.stop)
+HANDS = slice(RIGHT_HAND.start, RIGHT_HAND.start + 2 * JOINTS)
+FACE = Part("FACE_LANDMARKS", ("234", "454"), HANDS.stop)
+"""The face's edge beside each ear."""
+BOXES = Part(
+    "SIGNDEX_BOXES",
+    ("FACE_TOP_LEFT", "FACE_BOTTOM_RIGHT", *_both("CENTRE", "TOP_LEFT", "BOTTOM_RIGHT")),
+    FACE.columns.stop,
+)
+"""For Tracks whose face size and hands do not follow from Holistic's points."""
+OUTLINES = Part("SIGNDEX_OUTLINES", _both(*map(str, range(OUTLINE_POINTS))), BOXES.columns.stop)
+"""Last, so that an array of points can end before it. That nearly halves the memory."""
+
+
+def columns_by_name() -> dict[tuple[str, str], int]:
+    """Where each known point goes, by its component's name and its own, in upper case."""
+    names: list[tuple[Part, str, Iterable[str]]] = [
+        *((p, p.name, p.points) for p in (BODY, RIGHT_HAND, LEFT_HAND, FACE, BOXES, OUTLINES)),
+        (BODY, "POSE_KEYPOINTS_2D", _OPENPOSE_BODY),
+        (RIGHT_HAND, "HAND_RIGHT_KEYPOINTS_2D", _OPENPOSE_HAND),
+        (LEFT_HAND, "HAND_LEFT_KEYPOINTS_2D", _OPENPOSE_HAND),
+        (FACE, "FACE_KEYPOINTS_2D", ("FB_0", "FB_16")),
+    ]
+    numbers = [str(joint) for joint in range(JOINTS)]
+    names += [(part, name, numbers) for part, name, _ in names if part in (RIGHT_HAND, LEFT_HAND)]
+    return {
+        (component, point): part.start + offset
+        for part, component, points in names
+        for offset, point in enumerate(points)
+    }
 
 
 class Sightings(NamedTuple):
@@ -65,13 +136,13 @@ def read_sightings(path: Path) -> Sightings:
 
 
 def _known_points(path: Path, header: Any, body: _Body) -> Floats:
-    known = layout.columns_by_name()
+    known = columns_by_name()
     names = [(c.name.upper(), point.upper()) for c in header.components for point in c.points]
     theirs = [column for column, name in enumerate(names) if name in known]
     ours = [known[names[column]] for column in theirs]
     if not theirs:
         raise InputError(f"{path}: it has no Holistic or OpenPose points. Use the video instead.")
-    last = layout.OUTLINES if max(ours) >= layout.OUTLINES.start else layout.BOXES
+    last = OUTLINES if max(ours) >= OUTLINES.start else BOXES
     rest = points = np.zeros((len(body.frames), last.columns.stop, 4), np.float32)
     for places, confidence in body.blocks:
         block, rest = np.split(rest, [len(places)])
@@ -80,7 +151,7 @@ def _known_points(path: Path, header: Any, body: _Body) -> Floats:
         block[:, ours, 3] = confidence[:, theirs]
         # Comparing sizes rules out NaN and infinity too.
         usable = (block[..., 3] > 0) & ((block < 1e9) & (block > -1e9)).all(axis=-1)
-        block[~usable] = layout.MISSING
+        block[~usable] = MISSING
     return points
 
 

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from signdex import body as body_points
-from signdex.arrays import Bools, Floats
 from signdex.errors import InputError
-from signdex.formats.pose import layout
+from signdex.formats.pose import container
 from signdex.formats.pose.container import read_sightings
-from signdex.formats.pose.people import choose_person, usual_places
+from signdex.support.arrays import Bools, Floats, Ints
 from signdex.track import JOINTS, OUTLINE_POINTS, Track
 from signdex.tracking import Person
+from signdex.tracking import body as body_points
 
 PLAUSIBLE_RATES = (1, 300)
 USUAL_RATE = 30.0
@@ -21,6 +20,11 @@ HAND_CONFIDENCE = 0.15
 """OpenPose draws a hand at every wrist. Below this mean confidence it is noise."""
 FACES_PER_CHEEK_WIDTH = 1.9
 DEPTH_PER_HAND_SIZE = 0.3
+
+SAME_PERSON_WITHIN = 1.5
+"""In face sizes, from where that person was last seen."""
+ALSO_SIGNING = 0.4
+"""A second person signs if their hands move this much of what the signer's do."""
 
 
 def read_pose(path: Path, person: Person = None) -> Track:
@@ -43,7 +47,7 @@ def read_pose(path: Path, person: Person = None) -> Track:
         raise InputError(f"{path}: there is no person in it. Use a recording that shows a signer.")
     if rival:
         warnings.append("a second person is signing. Choose one with --person left or right.")
-    points = np.full((len(tracked), *sightings.shape[1:]), layout.MISSING, np.float32)
+    points = np.full((len(tracked), *sightings.shape[1:]), container.MISSING, np.float32)
     points[np.searchsorted(tracked, frames[rows])] = sightings[rows]
     return replace(to_track(tracked / rate, points), picture=picture, warnings=tuple(warnings))
 
@@ -56,13 +60,13 @@ def people_in_pose(path: Path) -> list[tuple[float, float]]:
 
 def to_track(times: Any, points: Floats) -> Track:
     """What points in pixels say of the face, shoulders and hands."""
-    body = points[:, layout.BODY.columns]
-    cheeks = points[:, layout.FACE.columns, :2]
-    face_box, hand_boxes = np.split(points[:, layout.BOXES.columns, :2], [2], axis=1)
+    body = points[:, container.BODY.columns]
+    cheeks = points[:, container.FACE.columns, :2]
+    face_box, hand_boxes = np.split(points[:, container.BOXES.columns, :2], [2], axis=1)
     hand_boxes = hand_boxes.reshape(-1, 2, 3, 2)
-    outlines = points[:, layout.OUTLINES.columns, :2]
+    outlines = points[:, container.OUTLINES.columns, :2]
 
-    hands = points[:, layout.HANDS].reshape(-1, 2, JOINTS, 4)
+    hands = points[:, container.HANDS].reshape(-1, 2, JOINTS, 4)
     kept = np.maximum((hands[..., 3] > 0).sum(axis=2, keepdims=True), 1)
     credible = hands[..., 3].sum(axis=2, keepdims=True) >= HAND_CONFIDENCE * kept
     joints = np.where(credible[..., None], hands[..., :3], np.nan)
@@ -87,7 +91,7 @@ def to_track(times: Any, points: Floats) -> Track:
 
 def _in_pixels(points: Floats, picture: tuple[int, int]) -> Floats:
     """Undo, in place, the habits of giving x and y, or just z, as fractions of the picture."""
-    hands = points[:, layout.HANDS, :3].reshape(-1, JOINTS, 3)
+    hands = points[:, container.HANDS, :3].reshape(-1, JOINTS, 3)
     upper_body = points[:, [body_points.NOSE, *body_points.SHOULDERS], :2].reshape(-1, 2)
     places = np.concatenate([upper_body, hands[:, 0, :2]])
     places = places[np.isfinite(places[:, 0])]
@@ -95,7 +99,7 @@ def _in_pixels(points: Floats, picture: tuple[int, int]) -> Floats:
         points[..., :2] *= picture
 
     width = max(picture[0], 1)
-    extents = np.ptp(points[:, layout.HANDS, :3].reshape(-1, JOINTS, 3), axis=1)
+    extents = np.ptp(points[:, container.HANDS, :3].reshape(-1, JOINTS, 3), axis=1)
     extents = extents[extents[:, 0] > 0]
     depth = extents[:, 2].sum()
     usual = DEPTH_PER_HAND_SIZE * np.hypot(extents[:, 0], extents[:, 1]).sum()
@@ -108,7 +112,7 @@ def _in_pixels(points: Floats, picture: tuple[int, int]) -> Floats:
 def _filled_in(points: Floats) -> Bools:
     """The frames that the writer added to keep a constant rate."""
     confidence = points[..., 3]
-    marked = confidence == layout.FILLED_IN
+    marked = confidence == container.FILLED_IN
     filled = marked.any(axis=1) & (marked | (confidence == 0)).all(axis=1)
     return np.asarray(filled & confidence[~filled].any())
 
@@ -122,3 +126,67 @@ def _first_known(*choices: Floats) -> Floats:
 
 def _length(ends: Floats) -> Floats:
     return np.asarray(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=-1))
+
+
+def choose_person(seen: Track, person: Person) -> tuple[Ints, bool]:
+    """One person's rows of a Track that has a row for each sighting, and whether another signs.
+
+    Without `person`, the signer is whoever moves their hands most.
+    """
+    places, people = _people(seen)
+    if len(people) == 1:
+        return people[0], False
+    if person:
+        lasting, usual = _lasting(places, people)
+        if isinstance(person, tuple):
+            return lasting[np.linalg.norm(usual - person, axis=1).argmin()], False
+        return lasting[usual[:, 0].argsort()[0 if person == "left" else -1]], False
+    activity = np.array([_activity(seen.centres[rows] - places[rows, None]) for rows in people])
+    first, second = np.argsort(-activity, kind="stable")[:2]
+    return people[first], bool(activity[second] > ALSO_SIGNING * activity[first])
+
+
+def usual_places(seen: Track) -> list[tuple[float, float]]:
+    """Where each person who stays in view is, from left to right."""
+    places, people = _people(seen)
+    return sorted(map(tuple, _lasting(places, people)[1].tolist())) if len(people[0]) else []
+
+
+def _people(seen: Track) -> tuple[Floats, list[Ints]]:
+    """The place of each sighting, and each person's rows."""
+    places = seen.nose
+    for fallback in (seen.shoulders.mean(axis=1), seen.centres[:, 0], seen.centres[:, 1]):
+        places = np.where(np.isfinite(places), places, fallback)
+    rows = np.flatnonzero(np.isfinite(places[:, 0]))
+    alone = (np.diff(seen.times[rows]) > 0).all()
+    return places, [rows] if alone else _follow(seen, places, rows)
+
+
+def _lasting(places: Floats, people: list[Ints]) -> tuple[list[Ints], Floats]:
+    lasting = [rows for rows in people if 2 * len(rows) >= max(map(len, people))]
+    return lasting, np.array([places[rows].mean(axis=0) for rows in lasting])
+
+
+def _follow(seen: Track, places: Floats, rows: Ints) -> list[Ints]:
+    """Each person's rows. The nearest pairs of a sighting and a known person are joined first."""
+    sizes = np.fmax(seen.face_size, np.abs(seen.shoulders[:, 0, 0] - seen.shoulders[:, 1, 0]) / 2)
+    reach = SAME_PERSON_WITHIN * np.nan_to_num(sizes, nan=np.inf)
+    people: list[list[int]] = []
+    for frame in np.split(rows, np.flatnonzero(np.diff(seen.times[rows])) + 1):
+        last = places[[person[-1] for person in people]]
+        distances = np.linalg.norm(places[frame, None] - last, axis=-1)
+        distances[distances > reach[frame, None]] = np.inf
+        unclaimed = set(frame.tolist())
+        while np.isfinite(distances).any():
+            sighting, nearest = np.unravel_index(distances.argmin(), distances.shape)
+            people[nearest].append(int(frame[sighting]))
+            unclaimed.remove(frame[sighting])
+            distances[sighting] = distances[:, nearest] = np.inf
+        people += [[row] for row in sorted(unclaimed)]
+    return [np.array(person) for person in people]
+
+
+def _activity(hands: Floats) -> float:
+    """How far (frames, side, 2) hands stray from their usual place, summed over the frames."""
+    paths = (path[np.isfinite(path[:, 0])] for path in hands.swapaxes(0, 1))
+    return sum(float(np.abs(path - path.mean(axis=0)).sum()) for path in paths if len(path))

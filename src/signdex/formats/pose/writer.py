@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from signdex import body as body_points
-from signdex.arrays import Floats
 from signdex.errors import InputError
-from signdex.files import atomic_write
-from signdex.formats.pose import layout
-from signdex.formats.pose.container import SIGHTING_LIMIT
-from signdex.formats.pose.layout import Part
+from signdex.formats.pose import container
+from signdex.formats.pose.container import SIGHTING_LIMIT, Part
 from signdex.formats.pose.reader import PLAUSIBLE_RATES, USUAL_RATE, to_track
+from signdex.support.arrays import Floats
+from signdex.support.writing import atomic_write
 from signdex.track import FINGERS, Track
+from signdex.tracking import body as body_points
 
 VARIABLE_VIDEO_RATE = 60.0
 ON_TIME = 1.1e-3
@@ -24,9 +23,9 @@ _HAND_LIMBS = [limb for finger in FINGERS for limb in pairwise(finger)]
 _ARMS = zip(body_points.SHOULDERS, body_points.ELBOWS, body_points.WRISTS, strict=True)
 _ACROSS = [body_points.EYES, body_points.MOUTH, body_points.SHOULDERS]
 _LIMBS = {
-    layout.BODY: [limb for line in (*_ARMS, *_ACROSS) for limb in pairwise(line)],
-    layout.LEFT_HAND: _HAND_LIMBS,
-    layout.RIGHT_HAND: _HAND_LIMBS,
+    container.BODY: [limb for line in (*_ARMS, *_ACROSS) for limb in pairwise(line)],
+    container.LEFT_HAND: _HAND_LIMBS,
+    container.RIGHT_HAND: _HAND_LIMBS,
 }
 
 
@@ -76,11 +75,11 @@ def frame_rate(times: Floats) -> float:
 def _to_points(track: Track) -> tuple[Floats, list[Part]]:
     """A Track's points, and the components that are needed to hold them."""
     count = len(track)
-    last = layout.BOXES if track.outlines is None else layout.OUTLINES
+    last = container.BOXES if track.outlines is None else container.OUTLINES
     points = np.full((count, last.columns.stop, 4), np.nan, np.float32)
     points[..., 2:] = 0, 1
     if track.body is not None:
-        points[:, layout.BODY.columns] = track.body
+        points[:, container.BODY.columns] = track.body
         # Between measured frames, the face size strays a little from what the points imply.
         with np.errstate(divide="ignore", invalid="ignore"):
             stretch = np.nan_to_num(
@@ -93,7 +92,7 @@ def _to_points(track: Track) -> tuple[Floats, list[Part]]:
     anchors = [body_points.NOSE, *body_points.SHOULDERS]
     points[:, anchors, 2] = np.nan_to_num(points[:, anchors, 2])
     points[:, anchors, 3] = np.fmax(points[:, anchors, 3], 1e-3)  # 0 would mean missing.
-    points[:, layout.HANDS, :3] = track.joints.reshape(count, -1, 3)
+    points[:, container.HANDS, :3] = track.joints.reshape(count, -1, 3)
     parts = list(_LIMBS)
 
     implied = to_track(track.times, _mark_missing(points.copy()))
@@ -103,16 +102,16 @@ def _to_points(track: Track) -> tuple[Floats, list[Part]]:
     ):
         corner = track.face_size[:, None, None] * np.array([[-1], [1]]) / np.sqrt(8)
         hands = np.concatenate([track.centres, track.boxes], axis=2).reshape(count, -1, 2)
-        points[:, layout.BOXES.columns, :2] = np.hstack([track.nose[:, None] + corner, hands])
-        parts.append(layout.BOXES)
+        points[:, container.BOXES.columns, :2] = np.hstack([track.nose[:, None] + corner, hands])
+        parts.append(container.BOXES)
     if track.outlines is not None:
-        points[:, layout.OUTLINES.columns, :2] = track.outlines.reshape(count, -1, 2)
-        parts.append(layout.OUTLINES)
+        points[:, container.OUTLINES.columns, :2] = track.outlines.reshape(count, -1, 2)
+        parts.append(container.OUTLINES)
     return _mark_missing(points), parts
 
 
 def _mark_missing(points: Floats) -> Floats:
-    points[~np.isfinite(points).all(axis=-1)] = layout.MISSING
+    points[~np.isfinite(points).all(axis=-1)] = container.MISSING
     return points
 
 
@@ -126,6 +125,6 @@ def _at_constant_rate(times: Floats, points: Floats, rate: float) -> Floats:
         if last > first + 1:
             between = np.linspace(frames[first], frames[last], last - first + 1)[1:-1]
             visible = np.minimum(frames[first, :, 3], frames[last, :, 3]) >= VISIBLE
-            between[..., 3] = layout.FILLED_IN * visible
+            between[..., 3] = container.FILLED_IN * visible
             frames[first + 1 : last] = between
     return frames

@@ -1,14 +1,17 @@
-"""A sign as a time series of six features (sections 4 to 4.2, and equation 6)."""
+"""A sign as a time series of six features (sections 4 to 4.2, equation 6), and their weights."""
 
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from signdex.arrays import Floats
+from signdex.data import DATA
 from signdex.errors import InputError
-from signdex.matching.anchor import extent_anchor, face_anchor, has_face
-from signdex.matching.segment import Segment
-from signdex.resampling import bridged, resampled
+from signdex.matching.segment import Segment, extent_anchor, face_anchor, has_face
+from signdex.support.arrays import Floats, bridged, resampled
 from signdex.track import LEFT, SIDES, Track
 
 FRAMES = 20
@@ -16,6 +19,9 @@ OF_DOMINANT_HAND = np.array([True, False, False, True, False, False])
 """Of the six features, in the paper's order: Ld, Lnd, Ldelta, Od, Ond and Odelta."""
 STILL = 1e-4
 """A step shorter than this is rounding error, and has no direction."""
+
+SHIPPED = DATA / "dtw.json"
+"""Written by `python -m benchmarks.fit_dtw`."""
 
 
 class View(NamedTuple):
@@ -27,7 +33,7 @@ class View(NamedTuple):
     """Otherwise a sign is resampled by arc length."""
 
     @classmethod
-    def of(cls, track: Track) -> "View":
+    def of(cls, track: Track) -> View:
         return cls(has_face(track), track.timed)
 
     @property
@@ -86,3 +92,21 @@ def features_of(paths: Floats) -> Floats:
 def _arc(paths: Floats) -> Floats:
     steps = np.linalg.norm(np.diff(paths, axis=0), axis=2).sum(axis=1)
     return np.concatenate([[0.0], steps.cumsum()])
+
+
+@dataclass(frozen=True)
+class Weights:
+    motion: list[float]
+    """f1 to f6 of equation 9."""
+    hand: float
+    """The weight of the hand images in equation 12."""
+    close_motion: dict[str, list[float]]
+    """For each view, the largest motion distance of a close match, with one hand and with two."""
+    least_lead: float
+    """By how much a close match beats the next few signs, as a share of `close_motion`."""
+    close_image: float
+    """What each hand image adds to the image distance of a close match."""
+
+    @classmethod
+    def shipped(cls) -> Weights:
+        return cls(**json.loads(SHIPPED.read_text("utf-8")))

@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from signdex.arrays import Floats, Ints
 from signdex.matching.hand_images import LEVELS_PER_UNIT
+from signdex.support.arrays import Floats, Ints
 
 LANES = 64
 """Examples warped side by side: enough to fill vector registers, few enough to stay in cache."""

@@ -7,14 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from signdex.arrays import Bools, Floats, Ints
-from signdex.matching.calibration import fitted, has_close_match, nearness, probabilities
-from signdex.matching.dtw.features import OF_DOMINANT_HAND, VIEWS, View, motion_series
+from signdex.matching.dtw.features import OF_DOMINANT_HAND, VIEWS, View, Weights, motion_series
 from signdex.matching.dtw.kernel import SeriesBank, image_distances
-from signdex.matching.dtw.weights import Weights
 from signdex.matching.hand_images import IMAGES_SHAPE, as_levels
-from signdex.matching.matcher import Coverage, Examples, Scores
+from signdex.matching.matcher import (
+    Coverage,
+    Examples,
+    Scores,
+    fitted,
+    has_close_match,
+    nearness,
+    probabilities,
+)
 from signdex.matching.segment import Segment
+from signdex.support.arrays import Bools, Floats, Ints
 
 VERSION = 1
 """Of the cached descriptions. Raise it whenever the features change."""

@@ -1,28 +1,39 @@
-"""Running the network on spans of a Track, with NumPy alone."""
+"""Running the network on spans of a Track with NumPy alone, and keeping its weights on disk.
+
+The last layer keeps only what tells the training signs apart. The inner layers keep more, which
+matters most for signs that were never trained on.
+"""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.matching.calibration import Calibration
-from signdex.matching.learned.blend import blend, details
-from signdex.matching.learned.features import as_right_hands
-from signdex.matching.learned.layers import Layers
+from signdex.data import DATA
 from signdex.matching.learned.motion import Motion, read_segment
-from signdex.matching.learned.network import Architecture, head, trunk
-from signdex.matching.learned.weights import load_weights, save_weights
+from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
+from signdex.matching.matcher import Calibration
 from signdex.matching.segment import Segment
-from signdex.resampling import nearest_rows, resampled
-from signdex.vectors import unit
+from signdex.support.arrays import Floats, nearest_rows, resampled, unit
+from signdex.support.writing import atomic_write
 
-SHIPPED = Path(__file__).parents[2] / "data" / "encoder.npz"
+SHIPPED = DATA / "encoder.npz"
 VERSION = 1
 """Raise it with any change to the code that changes an embedding, so that caches are rebuilt."""
+
+STEP_PARTS, HAND_PARTS = 3, 4
+"""Into how many parts in time the head's and the trunk's outputs are pooled."""
+DETAIL_WEIGHT = 1.2
+"""The length of the inner layers' share, beside 1 for the network's own embedding."""
+NEIGHBOURS = 10
+"""The training signs over which `commonness` is averaged."""
+
+_SETTINGS = "settings"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +100,49 @@ def shipped_encoder() -> Encoder:
 def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     sizes, calibration = asdict(encoder.sizes), asdict(encoder.calibration)
     save_weights(encoder.weights, path, sizes=sizes, calibration=calibration, **facts)
+
+
+def details(steps: Floats, hands: Floats) -> Floats:
+    """The head's (spans, steps, width) and the trunk's (spans, steps, side, width), by parts."""
+    parts = [_by_parts(steps, STEP_PARTS), _by_parts(hands[:, :, 0] + hands[:, :, 1], HAND_PARTS)]
+    return np.concatenate(parts, axis=1)
+
+
+def joined(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
+    whitened = unit((detail - weights["blend.mean"]) @ weights["blend.whiten"])
+    return np.concatenate([gist, DETAIL_WEIGHT * whitened], axis=1)
+
+
+def blend(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
+    return unit(joined(weights, gist, detail) @ weights["blend.out"])
+
+
+def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
+    """How near each embedding is to signs in general, relative to the usual.
+
+    The nearest training sign is passed over, since it may be the very same sign.
+    """
+    nearest = np.sort(embeddings @ weights["blend.signs"].T)[..., -NEIGHBOURS - 1 : -1]
+    return np.asarray(nearest.mean(axis=-1) - weights["blend.usual"][0])
+
+
+def _by_parts(values: Floats, parts: int) -> Floats:
+    """Means over overlapping parts of each span, side by side."""
+    apart = parts * np.linspace(0, 1, values.shape[1]) - np.arange(0.5, parts)[:, None]
+    shares = np.exp(-2 * apart**2).astype(np.float32)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ values).reshape(len(values), -1)
+
+
+def save_weights(weights: Mapping[str, Floats], path: Path, **settings: Any) -> None:
+    stored: dict[str, Any] = {_SETTINGS: json.dumps(settings)} if settings else {}
+    stored |= {name: weight.astype(np.float16) for name, weight in weights.items()}
+    with atomic_write(path) as draft, draft.open("wb") as file:
+        np.savez(file, **stored)
+
+
+def load_weights(path: Path) -> tuple[dict[str, Floats], dict[str, Any]]:
+    """The weights in single precision, and the settings."""
+    with np.load(path) as file:
+        stored = dict(file)
+    settings = json.loads(str(stored.pop(_SETTINGS, "{}")))
+    return {name: weight.astype(np.float32) for name, weight in stored.items()}, settings

@@ -8,17 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.matching.anchor import can_be_placed
-from signdex.matching.calibration import NEVER, fitted, has_close_match, probabilities
-from signdex.matching.learned.blend import commonness
-from signdex.matching.learned.descriptions import embeddings_of
-from signdex.matching.learned.encoder import Encoder, shipped_encoder
-from signdex.matching.learned.index import EmbeddingIndex
+from signdex.errors import count
+from signdex.matching.learned.encoder import Encoder, commonness, shipped_encoder
+from signdex.matching.learned.index import EmbeddingIndex, embeddings_of
 from signdex.matching.learned.motion import Motion, read_segment, read_span
-from signdex.matching.matcher import Coverage, Examples, Scores, SomeExamples
-from signdex.matching.segment import Segment
-from signdex.messages import count
+from signdex.matching.matcher import (
+    NEVER,
+    Coverage,
+    Examples,
+    Scores,
+    SomeExamples,
+    fitted,
+    has_close_match,
+    probabilities,
+)
+from signdex.matching.segment import Segment, can_be_placed
+from signdex.support.arrays import Floats
 from signdex.track import Span, Track
 
 if TYPE_CHECKING:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.matching.anchor import extent_anchor, face_centres, face_scale, has_face
-from signdex.matching.segment import Segment
+from signdex.matching.segment import Segment, extent_anchor, face_centres, face_scale, has_face
+from signdex.support.arrays import Floats
 from signdex.track import FACES_PER_SHOULDER_WIDTH, SIDES, Span, Track
 
 CONTEXT = 0.5

@@ -5,12 +5,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.matching.anchor import body_scale, can_be_placed, face_centres, face_scale
 from signdex.matching.matcher import Coverage, Examples
-from signdex.matching.paths.bank import Bank
-from signdex.matching.segment import Segment
-from signdex.resampling import resampled
+from signdex.matching.paths import Bank
+from signdex.matching.segment import Segment, body_scale, can_be_placed, face_centres, face_scale
+from signdex.support.arrays import Floats, resampled
 from signdex.track import Track
 
 STEPS = 8

@@ -5,12 +5,10 @@ import math
 import numpy as np
 from numba import njit
 
-from signdex.arrays import Floats, Ints
 from signdex.matching.matcher import Coverage, Examples
-from signdex.matching.paths.bank import FAR, Bank
+from signdex.matching.paths import FAR, Bank
 from signdex.matching.segment import Segment
-from signdex.polylines import travelled
-from signdex.resampling import bridged, resampled
+from signdex.support.arrays import Floats, Ints, bridged, resampled, travelled
 from signdex.track import Track
 
 STEPS = 24

@@ -8,15 +8,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from signdex.arrays import Bools, Floats, Ints
-from signdex.matching.anchor import face_scale, has_face
+from signdex.matching.segment import face_scale, has_face
 from signdex.matching.span import find_bouts, raised
-from signdex.resampling import bridged, resampled
-from signdex.spotting.epenthesis.geometry import smallest_rectangles
+from signdex.support.arrays import Bools, Floats, Ints, bridged, resampled
 from signdex.track import Span, Track
 
 RATE, POINTS = 15, 5
@@ -35,6 +34,8 @@ LONGEST_LOSS = 5
 """Ticks for which an unseen hand is taken to have moved in a straight line."""
 MOST_TICKS_PER_FRAME = 60
 """Bounds the work for a path whose times are far apart."""
+
+ANGLE_BINS, DISTANCE_BINS = 4, 4
 
 
 class Code(IntEnum):
@@ -148,3 +149,63 @@ def _typical(lengths: Floats) -> float:
     if not lengths.any():
         return 0.0
     return float(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))
+
+
+class Rectangles(NamedTuple):
+    heights: Floats
+    """The longer side."""
+    widths: Floats
+    angles: Floats
+    """Of the longer side, clockwise from the vertical, in radians from 0 up to pi."""
+
+
+def smallest_rectangles(windows: Floats) -> Rectangles:
+    """The minimum-area rectangle around each of (windows, points, 2).
+
+    One of its sides lies along an edge of the convex hull, and so along some pair of the points.
+    """
+    points = windows[..., 0].astype(np.float64) + 1j * windows[..., 1]
+    points -= points[:, :1]
+    first, second = np.triu_indices(points.shape[1], 1)
+    directions = np.angle(points[:, second] - points[:, first])
+    turned = points[:, None, :] * np.exp(-1j * directions)[..., None]
+    along, across = np.ptp(turned.real, axis=-1), np.ptp(turned.imag, axis=-1)
+    # A triangle has several smallest rectangles. Rounding must not choose among them.
+    best = (along * across - 1e-6 * np.maximum(along, across) ** 2).argmin(axis=1)
+    along, across, direction = (
+        one[np.arange(len(best)), best] for one in (along, across, directions)
+    )
+    angles = (direction + np.where(along >= across, np.pi / 2, 0) + 1e-9) % np.pi
+    return Rectangles(np.maximum(along, across), np.minimum(along, across), angles)
+
+
+def pairwise_histogram(polygon: Floats) -> Floats:
+    """(angles, distances) The histogram of a closed polygon's pairs of edges, with a sum of 1.
+
+    With each edge as the base, every other edge counts in the row of the angle between the two,
+    in each column from its least to its greatest distance from the base's line. Distances are
+    shares of the greatest in the polygon, so that place, size and rotation do not matter.
+    """
+    corners = polygon[:, 0].astype(np.float64) + 1j * polygon[:, 1]
+    edges = np.roll(corners, -1) - corners
+    corners, edges = corners[edges != 0], edges[edges != 0]
+    if len(edges) < 2:
+        return np.zeros((ANGLE_BINS, DISTANCE_BINS))
+    to_base = (np.abs(edges) / edges)[:, None]
+    starts = ((corners - corners[:, None]) * to_base).imag
+    ends = np.roll(starts, -1, axis=1)
+    farthest = np.maximum(np.abs(starts), np.abs(ends))
+    nearest = np.where(starts * ends < 0, 0, np.minimum(np.abs(starts), np.abs(ends)))
+    others = ~np.eye(len(edges), dtype=bool)
+    rows = _binned(np.abs(np.angle(edges * to_base))[others] / np.pi, ANGLE_BINS)
+    low, high = (
+        _binned(distances[others] / (farthest.max() or 1), DISTANCE_BINS)[:, None]
+        for distances in (nearest, farthest)
+    )
+    columns = np.arange(DISTANCE_BINS)
+    counts = np.eye(ANGLE_BINS)[rows].T @ ((columns >= low) & (columns <= high))
+    return np.asarray(counts / counts.sum())
+
+
+def _binned(shares: Floats, count: int) -> Ints:
+    return np.minimum((shares * count + 1e-6).astype(np.intp), count - 1)

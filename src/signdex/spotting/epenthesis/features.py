@@ -6,13 +6,15 @@ becomes a short chain of named attributes.
 
 import numpy as np
 
-from signdex.arrays import Floats, Ints
-from signdex.matching.anchor import face_anchor
-from signdex.matching.segment import Segment
-from signdex.polylines import travelled
-from signdex.resampling import bridged, nearest_rows, resampled
-from signdex.spotting.epenthesis.detector import T2, code_of, kept_runs, measure_heights
-from signdex.spotting.epenthesis.geometry import pairwise_histogram
+from signdex.matching.segment import Segment, face_anchor
+from signdex.spotting.epenthesis.detector import (
+    T2,
+    code_of,
+    kept_runs,
+    measure_heights,
+    pairwise_histogram,
+)
+from signdex.support.arrays import Floats, Ints, bridged, nearest_rows, resampled, travelled
 from signdex.track import SIDES, Span, Track
 
 FEATURE_SETS = ("full", "paper")

@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from signdex.errors import SigndexError
-from signdex.figure.fonts import load_font
-from signdex.files import atomic_write
+from signdex.figure.painting import load_font
 from signdex.spotting.epenthesis.detector import T1, T2, detect
 from signdex.spotting.results import TimedSign
+from signdex.support.writing import atomic_write
 from signdex.track import Track
 
 HEIGHT, MARGIN, TOP, BOTTOM = 840, 150, 130, 730

@@ -1,22 +1,26 @@
 """The CRF spotter: each run of frames that the detector keeps gets one label."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
 
 import numpy as np
+import pycrfsuite
 
-from signdex.arrays import Floats, Ints
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
-from signdex.matching.calibration import fitted, probabilities
-from signdex.matching.matcher import Coverage, Examples
+from signdex.matching.matcher import Coverage, Examples, fitted, probabilities
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
-from signdex.spotting.epenthesis.crf import Crf, cached, train
 from signdex.spotting.epenthesis.detector import detect
 from signdex.spotting.epenthesis.features import FACE, FEATURE_SETS, Chain, chain, describe, varied
-from signdex.spotting.spotter import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.support.arrays import Floats, Ints
+from signdex.support.writing import atomic_write
 from signdex.track import Track
 
 MOST_SIGNS = 200
@@ -29,6 +33,8 @@ LEAST_SHARE = 0.3
 """Of the CRF's probability. A run whose best label has less gets no gloss."""
 MARGIN = 1.0
 """Seconds around a run that show which hands rest. The whole Track would be slow."""
+
+SETTINGS = {"c1": 0.0, "c2": 0.3, "max_iterations": 60}
 
 
 class CrfSpotter:
@@ -96,3 +102,49 @@ class CrfSpotter:
             yield self._chain(table), sign
             for _ in range(max(CHAINS_PER_SIGN // counts[sign] - 1, 1)):
                 yield self._chain(varied(table, random)), sign
+
+
+class Crf:
+    """Gives a whole chain one label, a number below `count`."""
+
+    def __init__(self, model: bytes, count: int) -> None:
+        self._model = model  # CRFsuite reads it in place.
+        self._tagger = pycrfsuite.Tagger()
+        self._tagger.open_inmemory(model)
+        self._labels: list[str] = self._tagger.labels()
+        self._count, self._lock = count, Lock()
+
+    def probabilities(self, chain: Chain) -> Floats:
+        """The probability of each label, given that every link has the same one."""
+        found = np.zeros(self._count)
+        with self._lock:
+            self._tagger.set(chain)
+            for label in self._labels:
+                found[int(label)] = self._tagger.probability([label] * len(chain))
+        found = np.nan_to_num(found)
+        return np.asarray(found / (found.sum() or 1))
+
+
+def train(chains: Iterable[tuple[Chain, int]]) -> bytes:
+    trainer = pycrfsuite.Trainer("lbfgs", SETTINGS, verbose=False)
+    for states, label in chains:
+        trainer.append(states, [str(label)] * len(states))
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "model"
+        trainer.train(str(path))
+        return path.read_bytes()
+
+
+def cached(path: Path, source: bytes, make: Callable[[], bytes]) -> bytes:
+    """The model at `path` if it was made from `source`, or else a new one, which is kept there.
+
+    The file opens with a hash of both, since CRFsuite crashes on a damaged model.
+    """
+    with suppress(OSError):
+        content = path.read_bytes()
+        if content[:32] == hashlib.sha256(source + content[32:]).digest():
+            return content[32:]
+    model = make()
+    with suppress(OSError), atomic_write(path) as draft:  # A dictionary may be read-only.
+        draft.write_bytes(hashlib.sha256(source + model).digest() + model)
+    return model

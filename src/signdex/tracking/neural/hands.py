@@ -8,11 +8,10 @@ from itertools import permutations
 
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.body import INDEXES, PINKIES, WRISTS
+from signdex.support.arrays import Floats
 from signdex.track import LEFT, RIGHT
-from signdex.tracking.neural.crops import Crop, Watch, distance
-from signdex.tracking.neural.networks import Body, Networks, Sighting
+from signdex.tracking.body import INDEXES, PINKIES, WRISTS
+from signdex.tracking.neural.networks import Body, Crop, Networks, Sighting, Watch, distance
 from signdex.video import Frame
 
 MEMORY = 0.3

@@ -9,12 +9,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats
-from signdex.body import INDEXES
-from signdex.tracking.neural.crops import Crop, distance, tiles
-from signdex.tracking.neural.networks import Body, Networks
-from signdex.tracking.options import Person
-from signdex.tracking.tracker import Box
+from signdex.support.arrays import Floats
+from signdex.tracking.body import INDEXES
+from signdex.tracking.neural.networks import Body, Crop, Networks, distance, tiles
+from signdex.tracking.tracker import Box, Person
 from signdex.video import Frame
 
 SCAN_ALONE, SCAN_IN_COMPANY, SCAN_WHEN_LOST, SCAN_CLOSELY = 1.5, 0.4, 0.2, 2.0

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from signdex.body import WRISTS
 from signdex.track import LEFT, RIGHT
-from signdex.tracking.neural.crops import Crop, Watch, distance
+from signdex.tracking.body import WRISTS
 from signdex.tracking.neural.hands import (
     SURE,
     Trail,
@@ -19,10 +18,17 @@ from signdex.tracking.neural.hands import (
     measure,
     same_hand,
 )
-from signdex.tracking.neural.networks import Body, Networks, Sighting
+from signdex.tracking.neural.networks import Body, Crop, Networks, Sighting, Watch, distance
 from signdex.tracking.neural.people import SIGNING, People, is_raised
-from signdex.tracking.options import Person, TrackingOptions
-from signdex.tracking.tracker import SECOND_SIGNER, Box, Hand, Observation, Tracker
+from signdex.tracking.tracker import (
+    SECOND_SIGNER,
+    Box,
+    Hand,
+    Observation,
+    Person,
+    Tracker,
+    TrackingOptions,
+)
 from signdex.video import Frame
 
 BODY_EVERY = 0.6

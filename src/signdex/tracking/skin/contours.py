@@ -9,12 +9,12 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import cv2
 import numpy as np
 
-from signdex.arrays import Bools, Floats, Image, Ints
+from signdex.data import DATA
+from signdex.support.arrays import Bools, Floats, Image, Ints
 from signdex.tracking.skin.faces import Face
 from signdex.tracking.skin.masks import MOVED, Masks
 from signdex.tracking.skin.pictures import cleaned, grey
@@ -152,5 +152,5 @@ def place_cues(offsets: Floats) -> list[Floats]:
 
 @cache
 def load_weights() -> list[Floats]:
-    text = files("signdex.tracking.skin").joinpath("weights.json").read_text("utf-8")
+    text = (DATA / "forearm.json").read_text("utf-8")
     return [np.array(layer, np.float32) for layer in json.loads(text)]

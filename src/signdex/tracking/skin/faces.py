@@ -1,4 +1,4 @@
-"""Faces, found with a Haar classifier now and then, and followed by their look in between."""
+"""Faces, found with a Haar classifier now and then, and followed by their looks."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from threading import Lock
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats, Image
 from signdex.errors import SigndexError
-from signdex.tracking.options import Person
+from signdex.support.arrays import Floats, Image
 from signdex.tracking.skin.pictures import grey, patch, shrunk
+from signdex.tracking.tracker import Person
 from signdex.video import Frame
 
 SEARCH_AREA = 320 * 240

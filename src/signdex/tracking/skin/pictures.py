@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from signdex.arrays import Floats, Image
+from signdex.support.arrays import Floats, Image
 
 
 def shrunk(image: Image, factor: float) -> Image:

@@ -8,16 +8,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.arrays import Floats
+from signdex.support.arrays import Floats
 from signdex.track import LEFT, RIGHT, Track
-from signdex.tracking.options import Person, TrackingOptions
 from signdex.tracking.skin.contours import Candidates, find_candidates
 from signdex.tracking.skin.faces import Face, FollowedFace, choose_face, find_faces, prominence
-from signdex.tracking.skin.following import follow_hand
-from signdex.tracking.skin.hands import cut_hands, measure_hand, must_swap
+from signdex.tracking.skin.hands import (
+    cut_hands,
+    follow_hand,
+    measure_hand,
+    must_swap,
+    with_sides_named,
+)
 from signdex.tracking.skin.masks import Masks, Segmenter
-from signdex.tracking.skin.sides import with_sides_named
-from signdex.tracking.tracker import SECOND_SIGNER, Box, Hand, Observation, Tracker
+from signdex.tracking.tracker import (
+    SECOND_SIGNER,
+    Box,
+    Hand,
+    Observation,
+    Person,
+    Tracker,
+    TrackingOptions,
+)
 from signdex.video import Frame
 
 SEARCH_EVERY = 4.0

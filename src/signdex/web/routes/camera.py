@@ -8,8 +8,8 @@ from typing import Any
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
+from signdex.app.camera import Camera
 from signdex.errors import InputError, SigndexError
-from signdex.interactive import Camera
 from signdex.tracking import Hand
 from signdex.web.access import Access, Visit
 from signdex.web.answers import query_answer, rounded

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from signdex.interactive.undos import Change
+from signdex.app.undos import Change
 from signdex.web.access import Access, Visit
-from signdex.web.answers import Body, DictionaryAnswer, dictionary_answer
+from signdex.web.answers import DictionaryAnswer, RequestBody, dictionary_answer
 
 router = APIRouter(tags=["dictionaries"])
 
@@ -35,7 +35,7 @@ class Overview(BaseModel):
     undos: list[UndoAnswer] = Field(description="What the keeper can still take back.")
 
 
-class NewDictionary(Body):
+class NewDictionary(RequestBody):
     name: str = Field(max_length=100)
     language: str = Field("", max_length=100)
 

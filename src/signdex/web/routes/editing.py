@@ -5,13 +5,13 @@ from pydantic import BaseModel, Field
 
 from signdex.dictionary import Filing
 from signdex.web.access import OneExample, OneSign, Shown, Visit, Writable
-from signdex.web.answers import Body, SignAnswer, sign_answer
+from signdex.web.answers import RequestBody, SignAnswer, sign_answer
 from signdex.web.refusals import RefusalError
 
 router = APIRouter(prefix="/dictionaries/{dictionary}", tags=["editing"])
 
 
-class Name(Body):
+class Name(RequestBody):
     gloss: str = Field(max_length=200)
     variant: str = Field("", max_length=200)
 

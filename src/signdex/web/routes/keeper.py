@@ -4,14 +4,14 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from signdex.web.access import Visit
-from signdex.web.answers import Body
+from signdex.web.answers import RequestBody
 from signdex.web.cookies import KEEPER, cookie
 from signdex.web.refusals import RefusalError
 
 router = APIRouter(prefix="/keeper", tags=["keeper"])
 
 
-class Token(Body):
+class Token(RequestBody):
     token: str
 
 

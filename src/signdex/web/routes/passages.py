@@ -12,24 +12,25 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel, Field
 
-from signdex.browsing import Catalogue
-from signdex.errors import InputError, SigndexError
-from signdex.figure import draw_figure
-from signdex.formats.transcripts import render
-from signdex.interactive import Upload
-from signdex.matching.span import find_segment
-from signdex.passages import (
+from signdex.app.catalogue import Catalogue
+from signdex.app.passages import (
     LONGEST,
     Annotation,
+    Candidate,
     Edit,
     MissingError,
     Passage,
     Passages,
     Stage,
     add_passage,
+    candidates_of,
 )
-from signdex.passages.passage import Candidate, candidates_of
-from signdex.spotting.spotter import CANDIDATES
+from signdex.app.upload import Upload
+from signdex.errors import InputError, SigndexError
+from signdex.figure import draw_figure
+from signdex.formats.transcripts import render
+from signdex.matching.span import find_segment
+from signdex.spotting.results import CANDIDATES
 from signdex.track import Span
 from signdex.web.access import Access, Shown, Visit
 from signdex.web.answers import SignAnswer, sign_answer

@@ -4,22 +4,22 @@ from asyncio import to_thread
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
-from fastapi import Body as Content
+from fastapi import APIRouter, Body, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
+from signdex.app.camera import read_take
+from signdex.app.query import HeldQuery, Marks
+from signdex.app.upload import Upload
 from signdex.builtin.samples import sample_track
 from signdex.errors import InputError, SigndexError
 from signdex.figure import draw_figure
-from signdex.interactive import HeldQuery, Marks, Upload
-from signdex.interactive.camera import read_take
 from signdex.matching.segment import Hands
 from signdex.track import Side
 from signdex.tracking import Person
 from signdex.tracking.corrections import Correction
 from signdex.web.access import Access, Held, Id, Visit
-from signdex.web.answers import Body, QueryAnswer, query_answer
+from signdex.web.answers import QueryAnswer, RequestBody, query_answer
 from signdex.web.receiving import FILE_ROUTE, FileName, read_upload
 from signdex.web.refusals import RefusalError
 
@@ -27,18 +27,18 @@ router = APIRouter(tags=["queries"])
 MOST_CORRECTIONS = 200
 
 
-class NewMarks(Body):
+class NewMarks(RequestBody):
     start: float | None = None
     end: float | None = None
     hands: Hands | None = None
     dominant: Side | None = None
 
 
-class Signer(Body):
+class Signer(RequestBody):
     person: Person
 
 
-class NewId(Body):
+class NewId(RequestBody):
     id: str = Field(pattern=r"^[\w-]{1,40}$")
 
 
@@ -106,7 +106,7 @@ def mark_query(query: str, marks: NewMarks, held: Held) -> QueryAnswer:
 @router.put("/queries/{query}/corrections")
 async def correct_query(
     query: str,
-    corrections: Annotated[list[Correction], Content(max_length=MOST_CORRECTIONS)],
+    corrections: Annotated[list[Correction], Body(max_length=MOST_CORRECTIONS)],
     held: Held,
     visit: Visit,
 ) -> QueryAnswer:

@@ -7,12 +7,12 @@ from typing import Annotated, Any, cast
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse, JSONResponse
 
-from signdex.browsing import Catalogue, Filters, Place
-from signdex.errors import InputError
+from signdex.app.catalogue import Catalogue, Filters, Place
+from signdex.app.query import HeldQuery
+from signdex.app.upload import Upload
+from signdex.errors import InputError, explain
 from signdex.figure import draw_figure
-from signdex.interactive import HeldQuery, Upload
 from signdex.matching.segment import Hands
-from signdex.messages import explain
 from signdex.tracking import TrackingOptions
 from signdex.web.access import OneExample, OneSign, Shown, Visit
 from signdex.web.answers import EntryAnswer, PageAnswer, sign_answer

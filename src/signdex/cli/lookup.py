@@ -1,0 +1,136 @@
+"""`signdex search` and `signdex show`."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from signdex.cli import options, output
+from signdex.errors import SigndexError
+from signdex.matching.methods import uses_hand_images
+
+if TYPE_CHECKING:
+    from signdex.lookup import SearchResult
+
+MOST_WORDS = 5
+
+
+@click.command("search")
+@options.inputs("queries", "QUERY...")
+@options.dictionary
+@click.option(
+    "--top", type=click.IntRange(min=1), default=10, metavar="N",
+    help="How many signs to give.  [default: 10]",
+)  # fmt: skip
+@options.method
+@options.tracker
+@options.person
+@options.seconds("--start", "The second at which the sign starts.")
+@options.seconds("--end", "The second at which it ends.")
+@click.option("--hands", type=click.Choice([1, 2]), help="How many hands make the sign.")
+@click.option("--dominant", type=click.Choice(["left", "right"]), help="The signer's main hand.")
+@click.option(
+    "--picture", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE",
+    help="Also draw the best matches, as a .gif or a .png.",
+)  # fmt: skip
+@options.force
+@options.jobs
+@options.as_json
+def search_command(
+    queries: tuple[str, ...], picture: Path | None, force: bool, as_json: bool, **given: Any
+) -> None:
+    """Look up the sign in each QUERY: a video, a .pose file or a hand-path CSV.
+
+    The sign's start, end and hands are found for you, unless you give them.
+    """
+    from signdex.lookup import Searcher, check_marks, read_query
+    from signdex.recordings import is_video
+    from signdex.support.jobs import run_jobs
+    from signdex.support.writing import check_new, check_not_inputs
+    from signdex.tracking import TrackingOptions
+
+    marks = {name: given[name] for name in ("start", "end", "hands", "dominant")}
+    with options.checking_usage():
+        check_marks(**marks)
+        if picture:
+            from signdex.figure.pictures import check_picture_name, write_picture
+
+            check_picture_name(picture)
+            check_not_inputs([picture], queries)
+            if len(queries) > 1:
+                raise SigndexError("--picture draws the matches of one query. Give only one.")
+    read = partial(
+        read_query, options=TrackingOptions(given["tracker"], given["person"]),
+        images=uses_hand_images(given["method"]), **marks,
+    )  # fmt: skip
+    # Files of points are read faster than a worker starts.
+    jobs = given["jobs"] if sum(map(is_video, queries)) > 1 else 1
+    with output.Failures(queries, as_json=as_json) as failures:
+        if picture:
+            check_new(picture, force)
+        searcher = Searcher(given["dictionary"], given["method"])
+        searcher.prepare()
+        for outcome in run_jobs(read, queries, jobs, label="Searching", ordered=True):
+            if outcome.value is None:
+                failures.add(outcome.input, outcome.error or "")
+                continue
+            result = searcher.rank(outcome.value, top=given["top"], name=outcome.input)
+            for warning in result.warnings:
+                output.warn(warning, outcome.input)
+            if as_json:
+                output.say_json(result.as_json())
+            else:
+                _say_result(result, first=outcome.index == failures.count)
+            failures.succeeded()
+            if picture:
+                best = [match.sign for match in result.matches]
+                write_picture(searcher.dictionary, best, picture, force=force)
+
+
+def _say_result(result: SearchResult, *, first: bool) -> None:
+    segment, about = result.segment, result.dictionary
+    start, end = segment.span
+    when = f"{start:.2f} to {end:.2f} s" if segment.track.timed else f"frames {start:g} to {end:g}"
+    hands = "{} hand" if segment.hands == 1 else "two hands, {} dominant"
+    where = f"{about.name}, {about.language}" if about.language else about.name
+    if not first:
+        output.say()
+    output.say(f"{result.query}: {when}, {hands.format(segment.dominant)}")
+    output.say(f"{'Matches' if result.confident else 'No close match. The nearest'} in {where}:")
+    output.say_table(
+        [
+            (f"{rank:>3}", f"{match.score:.0%}", match.sign.label, _other_words(match.also))
+            for rank, match in enumerate(result.matches, start=1)
+        ],
+        right=(0, 1),
+    )
+
+
+def _other_words(words: tuple[str, ...]) -> str:
+    shown = [*words[:MOST_WORDS], "..."] if len(words) > MOST_WORDS else words
+    return f"also: {', '.join(shown)}" if words else ""
+
+
+@click.command("show")
+@click.argument("words", nargs=-1, required=True, metavar="GLOSS")
+@options.dictionary
+@click.option(
+    "-o", "--output", "destination", type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE", help="A .gif, or a .png for a still.  [default: GLOSS.gif]",
+)  # fmt: skip
+@options.force
+def show_command(
+    words: tuple[str, ...], dictionary: Path | None, destination: Path | None, force: bool
+) -> None:
+    """Write an animation of the signs filed under a word."""
+    from signdex.dictionary import Dictionary
+    from signdex.figure.pictures import show
+
+    gloss, opened = " ".join(words), Dictionary.open(dictionary)
+    output.say(str(show(gloss, opened, destination, force=force)))
+    for sign in opened.called(gloss):
+        if sign.links:
+            output.note(f"Video of {sign.label}: {sign.links[0]}")

@@ -1,0 +1,90 @@
+"""Where the keeper's decisions, or another row's privacy, overrule what a row says."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from signdex.dictionary import Filing
+from signdex.dictionary.adding.rows import Existing, Source, Wanted
+from signdex.dictionary.decisions import Footage, name_key
+from signdex.dictionary.records import LISTED, Name
+
+Removals = Mapping[str, Sequence[tuple[Footage, str]]]
+"""By digest, the footage that the keeper removed, with the `name_key` that it had."""
+
+
+def overrule(sources: Sequence[Source], held: Sequence[Existing]) -> None:
+    """Give rows the keeper's names, and make private all footage that any row marks so."""
+    names = {
+        (key, one.listed_as): one.example.filing.name
+        for one in held
+        if one.listed_as
+        for key in _identities(one.example.filing, one.footage)
+    }
+    refused = refused_footage(sources)
+    for source in sources:
+        source.wanted = [_private_if(_renamed(row, names), refused) for row in source.wanted]
+
+
+def refused_footage(sources: Sequence[Source]) -> defaultdict[str, list[Footage]]:
+    """By digest, the footage of the rows that are flagged as private."""
+    refused = defaultdict(list)
+    for row in (row for source in sources for row in source.wanted):
+        if row.digest and row.filing.flag is False:
+            refused[row.digest].append(row.footage)
+    return refused
+
+
+def removed_rows(
+    sources: Sequence[Source], held: Sequence[Existing], removed: Removals
+) -> set[Wanted]:
+    """The rows that would bring back what the keeper removed.
+
+    Where the keeper left the same footage under another gloss, only the removed gloss is barred.
+    """
+    kept = defaultdict(list)
+    for one in held:
+        kept[one.footage.digest].append(one)
+    found = set()
+    for row in (row for source in sources for row in source.wanted):
+        footage = row.footage
+        if names := {
+            name for gone, name in removed.get(footage.digest, ()) if gone.is_same(footage)
+        }:
+            left = {
+                h.example.filing.name for h in kept[footage.digest] if h.footage.is_same(footage)
+            }
+            is_barred = not left or name_key(row.listed_as or row.filing.name) in names
+            if is_barred and row.filing.name not in left:
+                found.add(row)
+    return found
+
+
+def places(filing: Filing) -> Iterator[Hashable]:
+    """What still tells a row after its file has changed."""
+    yield filing.origin, filing.source, filing.given_start, filing.given_end
+    if filing.list_id:
+        yield filing.origin, filing.list_id
+
+
+def _identities(filing: Filing, footage: Footage) -> list[Hashable]:
+    return [(footage.digest, footage.person, filing.given_start, filing.given_end), *places(filing)]
+
+
+def _renamed(row: Wanted, names: Mapping[tuple[Hashable, Name], Name]) -> Wanted:
+    listed = row.filing.name
+    for key in _identities(row.filing, row.footage) if names else ():
+        if (name := names.get((key, listed), listed)) != listed:
+            filing = replace(row.filing, gloss=name[0], variant=name[1])
+            return replace(row, filing=filing, listed_as=listed)
+    return row
+
+
+def _private_if(row: Wanted, refused: Mapping[str, Sequence[Footage]]) -> Wanted:
+    filing = row.filing
+    if filing.flag is False or not any(map(row.footage.is_same, refused.get(row.digest or "", ()))):
+        return row
+    notes = {**filing.notes, LISTED: "no"} if filing.flag else filing.notes
+    return replace(
+        row, filing=replace(filing, public=False, notes=notes), shares_private_footage=True
+    )

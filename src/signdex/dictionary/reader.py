@@ -1,0 +1,199 @@
+"""Rows of the database as Signs, Examples and Segments, with each sign's link."""
+
+import json
+import re
+import shlex
+import sqlite3
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from signdex.dictionary.clips import clip_path
+from signdex.dictionary.database import AMONG, Database, id_list
+from signdex.dictionary.packing import unpack_track
+from signdex.dictionary.records import LISTED, Example, Filing, Sign
+from signdex.errors import SigndexError
+from signdex.matching.hand_images import unpack_hand_images
+from signdex.matching.segment import Segment
+from signdex.track import Span, Track
+
+CONTEXT = 15.0
+"""Seconds of a long recording, on each side of a span, that an example is judged with."""
+_BATCH = 256
+
+_FIELD = re.compile(r"\{([^{}]+)\}")
+_WEB = ("https://", "http://")
+_ID_COLUMNS = ("id", "Signbank ID")
+"""An entry's id is no note. It shows only if the keeper builds the link from it."""
+
+
+def around(track: Track, span: Span) -> Track:
+    """Enough of `track` for one example, so that its cost does not grow with the recording."""
+    return track.during(span.widened(CONTEXT)) if track.timed else track
+
+
+def select_signs(db: sqlite3.Connection, ids: Iterable[int] | None = None) -> list[Sign]:
+    ids = None if ids is None else list(ids)
+    chosen, values = ("IS NOT NULL", []) if ids is None else (AMONG, [id_list(ids)])
+    entries = entry_links(db, ids)
+    counts: Counter[int] = Counter()
+    words: defaultdict[int, list[str]] = defaultdict(list)
+    notes: defaultdict[int, dict[str, dict[str, None]]] = defaultdict(dict)
+    for sign, also, noted in db.execute(
+        f"SELECT sign, also, notes FROM examples WHERE sign {chosen} ORDER BY id", values
+    ):
+        counts[sign] += 1
+        words[sign] += json.loads(also)
+        for column, value in json.loads(noted).items():
+            if column != LISTED:
+                notes[sign].setdefault(column, {})[value] = None
+    for sign, gloss in db.execute(
+        f"""SELECT own.sign, gloss FROM examples own
+            JOIN examples other USING (recording, start, end) JOIN signs ON signs.id = other.sign
+            WHERE own.sign {chosen} AND other.sign != own.sign ORDER BY other.id""",
+        values,
+    ):
+        words[sign].append(gloss)
+    return [
+        Sign(
+            sign, gloss, variant,
+            also=tuple(w for w in dict.fromkeys(json.loads(also) + words[sign]) if w != gloss),
+            notes={column: "; ".join(seen) for column, seen in notes[sign].items()}
+            | json.loads(noted),
+            links=(*([entries[sign]] if sign in entries else []), *json.loads(links)),
+            examples=counts[sign], public=bool(public),
+        )
+        for sign, gloss, variant, also, noted, links, public in db.execute(
+            f"SELECT id, gloss, variant, also, notes, links, public FROM signs WHERE id {chosen}",
+            values,
+        )
+    ]  # fmt: skip
+
+
+def select_examples(
+    db: sqlite3.Connection, folder: Path, where: str = "1", values: Sequence[object] = ()
+) -> list[Example]:
+    """`where` is a condition on `examples` and `signs`, with `?` for each of `values`."""
+    cursor = db.execute(
+        f"""SELECT examples.*, gloss, variant FROM examples JOIN signs ON signs.id = sign
+            WHERE {where} ORDER BY examples.id""",
+        values,
+    )
+    cursor.row_factory = sqlite3.Row
+    return [_example(row, folder) for row in cursor]
+
+
+def _example(row: sqlite3.Row, folder: Path) -> Example:
+    plain = (
+        "gloss",
+        "variant",
+        "signer",
+        "origin",
+        "source",
+        "list_id",
+        "given_start",
+        "given_end",
+    )
+    filing = Filing(
+        **{name: row[name] for name in plain},
+        also=tuple(json.loads(row["also"])),
+        notes=json.loads(row["notes"]),
+        public=bool(row["public"]),
+    )
+    return Example(
+        row["id"], row["sign"], filing, row["recording"],
+        span=None if row["recording"] is None else Span(row["start"], row["end"]),
+        hands=row["hands"], hands_given=bool(row["hands_given"]), dominant=row["dominant"],
+        video=clip_path(folder, row["clip"]), video_start=row["clip_start"],
+    )  # fmt: skip
+
+
+def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+    """Those of the examples that have a Track, by recording, each of which is unpacked once.
+
+    No lock is held while the caller works.
+    """
+    with database.reading() as db:
+        order = db.execute(
+            f"""SELECT id FROM examples WHERE id {AMONG} AND recording IS NOT NULL
+                ORDER BY recording, id""",
+            [id_list(example_ids)],
+        ).fetchall()
+    current, track = None, None
+    for first in range(0, len(order), _BATCH):
+        with database.reading() as db:
+            rows = db.execute(
+                f"""SELECT recording, id, start, end, hands, dominant, hands_given, images
+                    FROM examples LEFT JOIN hand_images ON example = id
+                    WHERE id {AMONG} ORDER BY recording, id""",
+                [id_list(row[0] for row in order[first : first + _BATCH])],
+            ).fetchall()
+            needed = id_list({row[0] for row in rows} - {current})
+            packed = dict(
+                db.execute(f"SELECT id, track FROM recordings WHERE id {AMONG}", [needed])
+            )
+        for recording, example, start, end, hands, dominant, given, images in rows:
+            try:
+                if track is None or recording != current:
+                    current, track = recording, unpack_track(packed[recording])
+                pixels = images and unpack_hand_images(images)
+            except (SigndexError, zlib.error) as error:
+                raise SigndexError(
+                    f"{database.called}: example {example} is damaged. `signdex add` repairs it "
+                    f"from its source, and `signdex remove --example {example}` takes it out."
+                ) from error
+            span = Span(start, end)
+            yield example, Segment(around(track, span), span, hands, dominant, bool(given), pixels)
+
+
+def check_link_form(link: str) -> None:
+    """`link` is empty, a column's name, or a web address with `{column}` in it."""
+    if ("{" in link or "://" in link) and not (link.startswith(_WEB) and _FIELD.search(link)):
+        raise SigndexError(
+            f"the link {link!r} is neither a column's name nor a pattern such as "
+            "https://example.org/signs/{id}."
+        )
+
+
+def check_link(link: str, public_columns: Collection[str] = ()) -> None:
+    check_link_form(link)
+    for column in _FIELD.findall(link) or filter(None, [link]):
+        if column not in (*_ID_COLUMNS, "gloss", "variant", *public_columns):
+            raise SigndexError(
+                f"the link would show the column {column!r} to visitors, and that is not public. "
+                f"Add the signs, run `signdex publish --note {shlex.quote(column)}`, and then give "
+                "the link."
+            )
+
+
+def entry_links(db: sqlite3.Connection, signs: list[int] | None) -> dict[int, str]:
+    """By sign, from its oldest example that has the columns needed."""
+    row = db.execute("SELECT value FROM about WHERE key = 'link' AND value != ''").fetchone()
+    if row is None:
+        return {}
+    chosen, values = ("IS NOT NULL", []) if signs is None else (AMONG, [id_list(signs)])
+    links: dict[int, str] = {}
+    for sign, gloss, variant, list_id, signer, noted in db.execute(
+        f"""SELECT shown.sign, gloss, variant, whole.list_id, shown.signer, shown.notes
+            FROM examples shown JOIN main.examples whole USING (id)
+            JOIN main.signs ON signs.id = shown.sign
+            WHERE shown.sign {chosen} ORDER BY shown.id""",
+        values,
+    ):
+        if sign not in links:
+            given = dict.fromkeys(_ID_COLUMNS, list_id) | {"signer": signer}
+            cells = json.loads(noted) | {name: cell for name, cell in given.items() if cell}
+            if link := _filled(row[0], cells | {"gloss": gloss, "variant": variant}):
+                links[sign] = link
+    return links
+
+
+def _filled(link: str, cells: dict[str, str]) -> str | None:
+    if not link.startswith(_WEB):
+        address = cells.get(link, "")
+        return address if address.startswith(_WEB) else None
+    if not cells.keys() >= set(_FIELD.findall(link)):
+        return None
+    return _FIELD.sub(lambda field: quote(cells[field[1]], safe=""), link)

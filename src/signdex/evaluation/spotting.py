@@ -1,0 +1,185 @@
+"""Evaluating spotting on a list of continuous signing."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from signdex.batches import SpotSettings
+from signdex.batches.results import FileResult
+from signdex.batches.work import Passage, Work
+from signdex.dictionary import Dictionary, DictionaryLike, Sign
+from signdex.errors import InputError, explain
+from signdex.evaluation.measures import Spotted, Tally, tally
+from signdex.evaluation.ranking import OwnRecordings, left_out_remarks, without
+from signdex.formats.lists import Entry
+from signdex.spotting.methods import make_spotter
+from signdex.spotting.results import Spotter, TimedSign
+from signdex.spotting.transcriber import Transcriber
+from signdex.support.jobs import run_jobs
+from signdex.support.reading import content_digest
+from signdex.track import Span
+
+
+@dataclass(frozen=True)
+class PassageResult:
+    query: Path
+    row: int
+    """Its first row."""
+    glosses: tuple[str, ...]
+    spotted: tuple[str | None, ...]
+    tally: Tally
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    left_out: int = 0
+    """How many examples were left out of the dictionary for being cut from this passage."""
+
+
+@dataclass(frozen=True)
+class SpottingEvaluation:
+    """One result for each passage. One that failed counts as wholly missed."""
+
+    results: tuple[PassageResult, ...]
+    method: str
+    absent: tuple[str, ...]
+    """Each gloss of the list that no sign of the dictionary has."""
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> dict[str, float]:
+        """The counts `passages`, `signs`, `failed` and `absent`, and `Tally.measures`."""
+        total = sum((result.tally for result in self.results), Tally())
+        failed = sum(result.error is not None for result in self.results)
+        counts = {"passages": total.passages, "signs": total.signs, "failed": failed}
+        return {**counts, "absent": len(self.absent), **total.measures()}
+
+    def to_json(self) -> dict[str, Any]:
+        results = [
+            {"query": str(one.query), "row": one.row, "glosses": one.glosses}
+            | ({"error": one.error} if one.error else {"spotted": one.spotted})
+            | ({"left_out": one.left_out} if one.left_out else {})
+            for one in self.results
+        ]
+        warnings = list(self.remarks)
+        return {"method": self.method, **self.summary, "warnings": warnings, "results": results}
+
+
+class _TranscriberWithout(Transcriber):
+    """Spots as if the dictionary lacked some examples."""
+
+    def __init__(self, dictionary: Dictionary, settings: SpotSettings, ids: Sequence[int]) -> None:
+        super().__init__(dictionary, settings.method, settings.features)
+        examples = dictionary.examples()
+        if not (rest := without(examples, ids)).sign_count:
+            raise InputError(
+                "every example of the dictionary was cut from this recording, so nothing is left "
+                "to spot it with. Evaluate other recordings."
+            )
+        self._signs = [examples.entries[sign] for sign in rest.kept_signs]
+        # Given the folder, a CRF would take the place of the whole dictionary's in its cache.
+        folder = None if self.method == "crf" else dictionary.folder
+        self._spotter = make_spotter(self.method, rest, folder, self.features)
+
+    def prepare(self) -> tuple[list[Sign], Spotter]:
+        return self._signs, self._spotter
+
+
+@dataclass(frozen=True)
+class _WorkWithout(Work):
+    left_out: tuple[int, ...] = ()
+
+    def transcriber(self) -> Transcriber:
+        return _TranscriberWithout(self.dictionary, self.settings, self.left_out)
+
+
+def _spot(work: Work, job: tuple[Passage, tuple[int, ...]]) -> FileResult:
+    passage, own = job
+    return (_WorkWithout(work.dictionary, work.settings, left_out=own) if own else work)(passage)
+
+
+def evaluate_passages(
+    entries: Sequence[Entry],
+    dictionary: DictionaryLike,
+    settings: SpotSettings,
+    jobs: int | None = None,
+    *,
+    ordered: bool = True,
+) -> SpottingEvaluation:
+    work = Work.prepare(dictionary, settings)
+    passages = _passages(entries)
+    usable = [(passage, rows) for passage, rows in passages if not rows[0].problem]
+    results = [
+        replace(_scored(rows, [], ordered), error=rows[0].problem)
+        for _, rows in passages
+        if rows[0].problem
+    ]
+    own = _own_examples([passage for passage, _ in usable], work.dictionary)
+    to_spot = [(passage, ids) for (passage, _), ids in zip(usable, own, strict=True)]
+    with closing(run_jobs(partial(_spot, work), to_spot, jobs, label="Spotting")) as outcomes:
+        for outcome in outcomes:
+            found, rows = outcome.value, usable[outcome.index][1]
+            result = _scored(rows, found.signs if found else [], ordered)
+            result = replace(result, left_out=len(own[outcome.index]))
+            results.append(
+                replace(result, warnings=tuple(found.warnings))
+                if found
+                else replace(result, error=explain(str(outcome.error), result.query))
+            )
+    signs, _ = work.transcriber().prepare()
+    known = {word for sign in signs for word in (sign.gloss, *sign.also)}
+    absent = tuple(gloss for entry in entries for gloss in entry.glosses if gloss not in known)
+    remarks = left_out_remarks([len(ids) for ids in own], "passage", work.dictionary)
+    in_order = tuple(sorted(results, key=lambda result: result.row))
+    return SpottingEvaluation(in_order, settings.method, absent, tuple(remarks))
+
+
+def _own_examples(passages: Sequence[Passage], dictionary: Dictionary) -> list[tuple[int, ...]]:
+    """For each passage, the ids of the examples that were cut from it."""
+
+    @cache
+    def digest(query: str) -> str:
+        try:
+            return content_digest(Path(query))
+        except InputError:
+            return ""  # Spotting it reports the cause.
+
+    files = OwnRecordings.of(dictionary)
+    return [files.within(digest(one.query), Span.between(one.start, one.end)) for one in passages]
+
+
+def _span(entry: Entry) -> Span | None:
+    """Of a row that times one sign."""
+    if len(entry.glosses) != 1 or entry.start is None or entry.end is None:
+        return None
+    return Span(entry.start, entry.end)
+
+
+def _passages(entries: Sequence[Entry]) -> list[tuple[Passage, list[Entry]]]:
+    """The timed signs of one file are a passage, and so is each other row."""
+    timed: dict[Path, list[Entry]] = {}
+    passages = []
+    for entry in entries:
+        if _span(entry):
+            timed.setdefault(entry.file, []).append(entry)
+        else:
+            passages.append((Passage(str(entry.file), entry.start, entry.end), [entry]))
+    for file, rows in timed.items():
+        passages.append((Passage(str(file)), sorted(rows, key=lambda row: row.start or 0)))
+    return passages
+
+
+def _scored(rows: Sequence[Entry], signs: Sequence[TimedSign], ordered: bool) -> PassageResult:
+    glosses = tuple(gloss for row in rows for gloss in row.glosses)
+    spans = [span for span in map(_span, rows) if span]
+    spotted = [Spotted(one.span, _words(one, 1 if one.gloss else 0), _words(one)) for one in signs]
+    counted = tally(glosses, spotted, spans or None, ordered=ordered)
+    if not glosses:  # A row that cannot be read has not been read exactly.
+        counted = replace(counted, exact=0)
+    first = min(row.row for row in rows)
+    return PassageResult(rows[0].file, first, glosses, tuple(s.gloss for s in signs), counted)
+
+
+def _words(sign: TimedSign, candidates: int | None = None) -> Collection[str]:
+    return {word for match in sign.candidates[:candidates] for word in (match.gloss, *match.also)}

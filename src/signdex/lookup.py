@@ -1,0 +1,249 @@
+"""Looking up a sign in a dictionary."""
+
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signdex.dictionary import About, Dictionary, DictionaryLike, Sign, Snapshot
+from signdex.dictionary.snapshot import OutdatedError
+from signdex.errors import InputError, SigndexError, count, explain
+from signdex.matching.hand_images import cut_hand_images
+from signdex.matching.matcher import Matcher
+from signdex.matching.methods import (
+    DEFAULT_METHOD,
+    check_method,
+    encoder_revision,
+    make_matcher,
+    uses_hand_images,
+)
+from signdex.matching.segment import Hands, Segment
+from signdex.matching.span import find_segment
+from signdex.recordings import is_video, load_track
+from signdex.support.arrays import Floats, Ints
+from signdex.track import SIDES, Side, Span, Track
+from signdex.tracking import Person, TrackingOptions
+
+_SIGNS_NAMED = 3
+
+Query = Track | str | PathLike[str]
+"""A video, a `.pose` file or a hand-path CSV, or a Track made from one."""
+
+RUN_UP = 1.0
+"""Seconds tracked on each side of a given span, so that the hands are found by its start."""
+
+
+@dataclass(frozen=True)
+class Match:
+    sign: Sign
+    score: float
+    """The probability that this is the sign."""
+
+    @property
+    def gloss(self) -> str:
+        return self.sign.gloss
+
+    @property
+    def also(self) -> tuple[str, ...]:
+        return self.sign.also
+
+    def as_json(self) -> dict[str, Any]:
+        sign = self.sign
+        return {"gloss": sign.gloss, "also": list(sign.also), "score": round(self.score, 4),
+                "variant": sign.variant, "sign": sign.id, "links": list(sign.links)}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    query: str | None
+    """The file's name as it was given, or None for a Track."""
+    matches: list[Match]
+    """The best signs, best first."""
+    confident: bool
+    """False means no close match: the sign is probably not in the dictionary."""
+    dictionary: About
+    method: str
+    warnings: tuple[str, ...]
+    segment: Segment = field(repr=False)
+    """The query's Track, span and hands, as they were found or given."""
+    sign_ids: Ints = field(repr=False)
+    """Every sign of the dictionary, best first, to filter and page."""
+    scores: Floats = field(repr=False)
+    """The score of each of `sign_ids`."""
+
+    def as_json(self) -> dict[str, Any]:
+        segment = self.segment
+        return {
+            "query": self.query,
+            "confident": self.confident,
+            "matches": [match.as_json() for match in self.matches],
+            "start": round(segment.span.start, 3),
+            "end": round(segment.span.end, 3),
+            "hands": segment.hands,
+            "dominant": segment.dominant,
+            "method": self.method,
+            "dictionary": self.dictionary.name,
+            "language": self.dictionary.language or None,
+            "warnings": list(self.warnings),
+        }
+
+
+class Prepared(NamedTuple):
+    """A dictionary at one moment, ready to be scored against."""
+
+    about: About
+    examples: Snapshot
+    matcher: Matcher
+
+
+class Searcher:
+    """Keeps the matcher between queries, until the dictionary changes. Threads may share one."""
+
+    def __init__(self, dictionary: DictionaryLike = None, method: str = DEFAULT_METHOD) -> None:
+        check_method(method)
+        self.dictionary = Dictionary.open(dictionary)
+        self.method = method
+        self._lock = threading.RLock()
+        self._held: tuple[object, Prepared] | None = None
+
+    def prepare(self) -> Prepared:
+        """The matcher of the dictionary as it is now. Refuses an empty dictionary."""
+        dictionary = self.dictionary
+        with self._lock:
+            while True:
+                state = (dictionary.revision(), encoder_revision(dictionary.folder))
+                if self._held and self._held[0] == state:
+                    return self._held[1]
+                examples = dictionary.examples()
+                try:
+                    matcher = make_matcher(self.method, examples, dictionary.folder)
+                except OutdatedError:
+                    continue
+                self._held = state, Prepared(dictionary.about(), examples, matcher)
+                return self._held[1]
+
+    def search(
+        self,
+        query: Query,
+        *,
+        top: int = 10,
+        tracker: str = "neural",
+        person: Person = None,
+        start: float | None = None,
+        end: float | None = None,
+        hands: Hands | None = None,
+        dominant: Side | None = None,
+    ) -> SearchResult:
+        """Look up the one sign in `query`. Whatever is not given about it is found."""
+        self.prepare()  # a fault of the dictionary should not wait for tracking
+        segment = read_query(
+            query, TrackingOptions(tracker, person), start=start, end=end, hands=hands,
+            dominant=dominant, images=uses_hand_images(self.method),
+        )  # fmt: skip
+        return self.rank(segment, top=top, name=None if isinstance(query, Track) else fspath(query))
+
+    def rank(self, segment: Segment, *, top: int = 10, name: str | None = None) -> SearchResult:
+        """Look up a sign whose span and hands are settled, such as a dictionary's own example."""
+        if top < 1:
+            raise SigndexError("top must be 1 or more.")
+        with self._lock:
+            while True:
+                about, examples, matcher = self.prepare()
+                try:
+                    scores = matcher.score([segment])
+                    break
+                except OutdatedError:
+                    self._held = None
+        order = np.argsort(-scores.similarity[0], kind="stable")
+        sign_ids, confidence = examples.sign_ids[order], scores.confidence[0][order]
+        best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
+        unseen = examples.sign_ids[scores.unseen].tolist()
+        blind = unseen_warning(self.dictionary.signs(unseen[:_SIGNS_NAMED]), len(unseen))
+        return SearchResult(
+            name, [Match(sign, best[sign.id]) for sign in self.dictionary.signs(best)],
+            bool(scores.confident[0]), about, self.method,
+            (*segment.track.warnings, *scores.remarks, *blind), segment, sign_ids, confidence,
+        )  # fmt: skip
+
+
+def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
+    """A line if a method is blind to any signs, of which the first of `some` are named."""
+    named = [sign.label for sign in some[:_SIGNS_NAMED]]
+    labels = ", ".join(named) + (" and others" if total > len(named) else "")
+    line = (
+        f"this method cannot find {count(total, 'sign')} of the dictionary ({labels}), whose "
+        "examples lack what it compares, such as finger joints or a track. Choose another method, "
+        "or add videos of them."
+    )
+    return [line] if total else []
+
+
+def search(
+    query: Query,
+    dictionary: DictionaryLike = None,
+    *,
+    top: int = 10,
+    method: str = DEFAULT_METHOD,
+    tracker: str = "neural",
+    person: Person = None,
+    start: float | None = None,
+    end: float | None = None,
+    hands: Hands | None = None,
+    dominant: Side | None = None,
+) -> SearchResult:
+    """Look up one sign, by default in the built-in ASL dictionary. For many, keep a Searcher."""
+    return Searcher(dictionary, method).search(
+        query, top=top, tracker=tracker, person=person, start=start, end=end, hands=hands,
+        dominant=dominant,
+    )  # fmt: skip
+
+
+def track_recording(
+    path: str | PathLike[str], *, tracker: str = "neural", person: Person = None
+) -> Track:
+    """The Track of a video, a `.pose` file or a hand-path CSV."""
+    return load_track(Path(path), TrackingOptions(tracker, person))
+
+
+def check_marks(
+    start: float | None, end: float | None, hands: Hands | None = None, dominant: Side | None = None
+) -> None:
+    """Refuse what could not describe a sign in any recording."""
+    if not all(math.isfinite(time) and time >= 0 for time in (start, end) if time is not None):
+        raise SigndexError("the start and the end must be seconds, counted from 0.")
+    if end is not None and end <= (start or 0):
+        raise SigndexError("the end must come after the start.")
+    if hands not in (None, 1, 2) or dominant not in (None, *SIDES):
+        raise SigndexError('hands must be 1 or 2, and the dominant hand "left" or "right".')
+
+
+def read_query(
+    query: Query,
+    options: TrackingOptions | None = None,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    hands: Hands | None = None,
+    dominant: Side | None = None,
+    images: bool = False,
+) -> Segment:
+    """Track the query and find its sign. With `images`, cut the hand images from a video."""
+    check_marks(start, end, hands, dominant)
+    if isinstance(query, Track):
+        return find_segment(query, start=start, end=end, hands=hands, dominant=dominant)
+    path, part = Path(query), None
+    if is_video(path) and (start, end) != (None, None):
+        part = Span(max(0, (start or 0) - RUN_UP), math.inf if end is None else end + RUN_UP)
+    track = load_track(path, options, part)
+    try:
+        segment = find_segment(track, start=start, end=end, hands=hands, dominant=dominant)
+    except InputError as error:
+        raise InputError(explain(error, path)) from None
+    if images and is_video(path):
+        return replace(segment, hand_images=cut_hand_images(path, segment))
+    return segment

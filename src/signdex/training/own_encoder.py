@@ -1,0 +1,112 @@
+"""Fitting an encoder to one dictionary, which adopts it only if it helps with new signers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from signdex.dictionary import Dictionary, DictionaryLike
+from signdex.dictionary.erasing import SET_ASIDE
+from signdex.dictionary.records import signer_key
+from signdex.errors import SigndexError
+from signdex.evaluation.measures import summarise
+from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
+from signdex.matching.learned import Encoder, LearnedMatcher, shipped_encoder
+from signdex.matching.learned.encoder import save_encoder
+from signdex.matching.methods import OWN_ENCODER
+from signdex.support.arrays import Floats
+from signdex.training.recipe import OWN_COLLECTION
+
+HELD_OUT_SHARE = 0.2
+FEWEST_QUERIES = 20
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    adopted: bool
+    held_out_signers: tuple[str, ...]
+    queries: int
+    shipped: dict[str, float]
+    """Top-1, top-5, top-10 and mean reciprocal rank on the held-out signers."""
+    trained: dict[str, float]
+
+
+def train(
+    dictionary: DictionaryLike, *, public: bool = False, passes: int | None = None, seed: int = 0
+) -> TrainingReport:
+    """Fit an encoder to a dictionary's examples, and keep it there if it beats the shipped one.
+
+    Visitors never get an encoder that has seen private examples. With `public`, theirs is fitted.
+    """
+    from signdex.training.fitting import fit_encoder
+
+    dictionary = Dictionary.open(dictionary)
+    if dictionary.built_in:
+        raise SigndexError("the built-in dictionary cannot be trained on. Name your own.")
+    whole, folder = dictionary, dictionary.folder
+    dictionary = dictionary.public() if public else dictionary
+    by_id = _with_joints(dictionary)
+    examples = list(by_id.values())
+    signers = held_out_signers(examples)
+    taught = [example for example in examples if example.signer not in signers]
+    glosses = {example.gloss for example in taught}
+    queries = [one for one in examples if one.signer in signers and one.gloss in glosses]
+    if len(queries) < FEWEST_QUERIES:
+        raise SigndexError(
+            f"{folder}: a new encoder must be tested on at least {FEWEST_QUERIES} "
+            f"examples of signs that other signers also make, and there are {len(queries)}. "
+            "Add more signers, from a list with a `signer` column."
+        )
+
+    recipe = replace(OWN_COLLECTION, passes=passes or OWN_COLLECTION.passes, seed=seed)
+    encoder = fit_encoder(taught, recipe, start=shipped_encoder())
+    before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
+    if adopted := clearly_better(after, before):
+        learned_from = [number for number, one in by_id.items() if one.signer not in signers]
+        with whole.database.writing():  # so that no withdrawal comes between the look and the save
+            if not np.isin(learned_from, dictionary.examples().example_ids).all():
+                raise SigndexError(f"{folder}: examples were withdrawn meanwhile. Train again.")
+            save_encoder(encoder, dictionary.folder / OWN_ENCODER, examples=learned_from)
+            (dictionary.folder / SET_ASIDE).unlink(missing_ok=True)
+        LearnedMatcher(dictionary.examples(), encoder)  # fills the cache, so that no search waits
+    return TrainingReport(adopted, signers, len(queries), summarise(before), summarise(after))
+
+
+def held_out_signers(examples: Sequence[Labelled]) -> tuple[str, ...]:
+    """Signers who together make about a fifth of the examples that others make too."""
+    makers: defaultdict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        # An example without a signer could be anybody's, so it tests nobody.
+        makers[example.gloss] |= {example.signer} - {""}
+    shared = Counter(one.signer for one in examples if one.signer and len(makers[one.gloss]) > 1)
+    wanted = max(HELD_OUT_SHARE * shared.total(), FEWEST_QUERIES)
+    chosen: list[str] = []
+    for signer, _ in reversed(shared.most_common()[1:]):
+        if sum(shared[name] for name in chosen) < wanted:
+            chosen.append(signer)
+    return tuple(chosen)
+
+
+def clearly_better(ranks: Floats, rivals: Floats) -> bool:
+    """Whether the gain in reciprocal rank is more than its standard error."""
+    gains = 1 / ranks - 1 / rivals
+    return bool(gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5)
+
+
+def _with_joints(dictionary: Dictionary) -> dict[int, Labelled]:
+    filings = {example.id: example.filing for example in dictionary.examples_of()}
+    segments = dict(dictionary.segments(filings))
+    # Otherwise "ana" could be held out while "Ana" is trained on.
+    signers = {signer_key(filing.signer): filing.signer for filing in filings.values()}
+    return {
+        id_: Labelled(one.gloss, segment, one.variant, one.also, signers[signer_key(one.signer)])
+        for id_, one in filings.items()
+        if (segment := segments.get(id_)) and segment.track.has_joints
+    }
+
+
+def _ranks(encoder: Encoder, queries: Sequence[Labelled], taught: Sequence[Labelled]) -> Floats:
+    examples = LabelledExamples.of(taught)
+    ranker = Ranker(LearnedMatcher(examples, encoder), examples.words)
+    return np.array([ranker.rank(query.gloss, query.segment) for query in queries])

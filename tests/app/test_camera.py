@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from signdex.app.camera import Camera, framing_fault
+from signdex.app.footage import MOST_FRAME_BYTES, Still
+from signdex.app.query import Marks
+from signdex.dictionary import Dictionary, Filing
+from signdex.errors import InputError
+from signdex.tracking import Hand, Observation, Tracker, TrackingOptions
+from signdex.video import Frame, read_frames
+from tests.synthetic import Signer, sign_span, sign_track
+
+GREY = Frame(0.0, np.full((480, 640, 3), 128, np.uint8))
+JPEG = Still.of(GREY).jpeg
+SIGNER = Signer(fps=15, wait=0.8)
+
+
+class Replay(Tracker):
+    """Sees the given Tracks, one row a frame."""
+
+    def __init__(self, *tracks):
+        super().__init__(TrackingOptions())
+        self.rows = iter([(track, row) for track in tracks for row in range(len(track))])
+
+    def observe(self, frame):
+        track, row = next(self.rows)
+        pairs = zip(track.joints[row], track.seen[row], strict=True)
+        hands = tuple(Hand.from_joints(joints) if seen else None for joints, seen in pairs)
+        body = track.nose[row], float(track.face_size[row]), track.shoulders[row]
+        return Observation(frame.time, hands, *body)
+
+    def follow(self, frames, box):
+        raise NotImplementedError
+
+
+def film(*tracks, recording=()):
+    camera = Camera(lambda: Replay(*tracks))
+    rows = range(sum(map(len, tracks)))
+    return [camera.push(100 + row / 15, JPEG, recording=row in recording) for row in rows]
+
+
+def queries(glances):
+    return [glance.query for glance in glances if glance.query]
+
+
+@pytest.mark.parametrize("rest_in_view", [True, False])
+def test_each_sign_is_one_query_soon_after_the_hands_come_down(rest_in_view):
+    signer = replace(SIGNER, rest_in_view=rest_in_view)
+    ends = [glance for glance in film(sign_track(0, signer), sign_track(2, signer)) if glance.query]
+    assert len(ends) == 2
+    for index, end in zip((0, 2), ends, strict=True):
+        found, true = end.query.segment().span, sign_span(index, signer)
+        assert found.end - found.start == pytest.approx(true.end - true.start, abs=0.4)
+        assert end.seen.time - end.lowered < 0.4
+        assert [frame.time for frame in end.query.footage] == list(end.query.reading.track.times)
+
+
+def test_a_hand_lost_in_mid_air_does_not_end_the_sign():
+    track = sign_track(0, SIGNER)
+    centres = track.centres.copy()
+    middle = len(track) // 2
+    centres[middle - 3 : middle + 3] = np.nan
+    assert len(queries(film(replace(track, centres=centres)))) == 1
+
+
+def test_hands_that_stay_up_are_no_sign():
+    track = sign_track(0, SIGNER)
+    glances = film(track.take(np.array([len(track) // 2] * 130 + [0] * 20)))
+    assert [glances[129].phase, glances[-1].phase] == ["overlong", "ready"]
+    assert not queries(glances)
+
+
+def test_the_record_button_overrules_the_hands():
+    track = sign_track(0, SIGNER)
+    (query,) = queries(film(track, track, recording=range(2 * len(track) - 1)))
+    assert len(query.reading.signs()) == 2
+
+
+def test_a_camera_query_is_saved_with_its_clip_and_marks(tmp_path):
+    (query,) = queries(film(sign_track(0, SIGNER)))
+    query.mark(Marks(0.6, 1.2, hands=2))
+    with pytest.raises(InputError, match="outside"):
+        query.mark(Marks(50, 60))
+    dictionary = Dictionary.create(tmp_path)
+    example = dictionary.example(query.save(dictionary, Filing("mine")))
+    assert (example.span, example.hands) == ((0.6, 1.2), 2)
+    assert max(frame.time for frame in read_frames(example.video)) > 0.6
+
+
+def test_hints():
+    framed = Observation(0, nose=np.array([320, 150]), face_size=120)
+    assert framing_fault(GREY, framed) is None
+    assert framing_fault(Frame(0, GREY.image // 5), framed) == "too_dark"
+    assert framing_fault(GREY, Observation(0)) == "no_person"
+    assert framing_fault(GREY, replace(framed, face_size=330)) == "too_close"
+    resting = sign_track(0, replace(SIGNER, rest_in_view=False)).take(np.zeros(100, int))
+    glances = film(resting)
+    assert (glances[30].hint, glances[-1].hint) == (None, "no_hands")
+
+
+def test_a_detailed_frame_is_shrunk_to_the_bound():
+    noise = np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8)
+    still = Still.of(Frame(0, noise))
+    assert len(still.jpeg) <= MOST_FRAME_BYTES
+    assert still.frame().picture[0] == 1280

@@ -1,0 +1,47 @@
+import pytest
+
+from signdex.app.catalogue import Catalogue, Filters
+from signdex.app.dictionaries import Dictionaries
+from signdex.dictionary import Dictionary, Filing
+from signdex.errors import InputError
+from tests.synthetic import sign_hands, sign_segment
+
+
+@pytest.fixture
+def catalogue(tmp_path):
+    dictionary = Dictionary.create(tmp_path)
+    for index in range(5):
+        notes = {"topic": "odd" if index % 2 else "even"}
+        dictionary.add_example(Filing(f"s{index}", notes=notes), sign_segment(index))
+    return Catalogue(dictionary)
+
+
+def glosses(signs):
+    return [sign.gloss for sign in signs]
+
+
+def test_filters(catalogue):
+    two_handed = [f"s{index}" for index in range(5) if sign_hands(index) == 2]
+    assert glosses(catalogue.browse(Filters(hands=2))) == two_handed
+    assert glosses(catalogue.browse(Filters(place="forehead")))[0] == "s0"
+    assert "s0" not in glosses(catalogue.browse(Filters(place="chest")))
+    assert catalogue.note_columns() == {"topic": ["even", "odd"]}
+    ranking = catalogue.rank(sign_segment(3, signer=1), Filters(notes={"topic": "odd"}))
+    assert glosses(ranking.signs) == ["s3", "s1"]
+
+
+def test_similar_signs_and_variants_follow_changes(catalogue):
+    (first,) = catalogue.browse(Filters("s0"))
+    catalogue.dictionary.add_example(Filing("twin"), sign_segment(0, signer=2))
+    catalogue.dictionary.add_example(Filing("s0", "b"), sign_segment(0, signer=3))
+    assert catalogue.similar(first)[0].gloss == "twin"
+    assert [sign.variant for sign in catalogue.variants(first)] == ["b"]
+
+
+def test_own_dictionaries_stay_in_their_folder_and_are_found_again(tmp_path):
+    key = Dictionaries(home=tmp_path).create("../My signs")
+    shelf = Dictionaries(home=tmp_path)
+    assert shelf.get(key).dictionary.folder.parent == tmp_path
+    assert shelf.create("../My signs") == key
+    with pytest.raises(InputError, match="already"):
+        shelf.create("../My signs", "NGT")
