@@ -1,4 +1,7 @@
-"""Removing examples with all that came from them. What undoing needs is held in memory alone."""
+"""Removing examples with all that came from them: clips, frames, caches and trained encoders.
+
+What undoing needs is kept in memory alone.
+"""
 
 import json
 import shutil

@@ -3,7 +3,7 @@
 The palm's side of the hand is pale and creased. Its back is darker, and has nails. A finger
 that is closed is in shadow, so that the open ones stand out even when they point at the camera.
 
-The head, torso and arms. The nose is the origin, and the shoulders are one unit apart.
+The nose is the origin, and the shoulders are one unit apart.
 """
 
 import cmath

@@ -1,8 +1,6 @@
 """Which hands are signing and which rest, and so a sign's number of hands and dominant hand.
 
 Lengths are in shoulder widths, and a hand's depth is how far it is below the centre of the face.
-
-Whether a sign has one hand or two, and which is dominant. Lengths are in shoulder widths.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,8 @@
 """Examples' embeddings as a dictionary stores them, arranged to score every sign at once.
 
-The row is the embedding, then its commonness, then the number of hands. An example without joints
-is all zeros. The built-in dictionary holds these rows as data. No other module knows the layout.
+Each example is a row of signed bytes: the embedding, then its commonness, then the number of hands.
+An example without joints is all zeros. The built-in dictionary holds these rows as data. No other
+module knows the layout.
 """
 
 from dataclasses import dataclass

@@ -1,12 +1,10 @@
 """The encoder's network, written once for NumPy and PyTorch: its inputs, trunk and head.
 
-Search runs them on NumPy. Training overrides them with PyTorch's, and creates each weight
-when it is first asked for.
+It is written in the few operations of `Layers`. Search runs those on NumPy. Training overrides them
+with PyTorch's, and creates each weight when it is first asked for.
 
 Each hand is described as if it were a right hand: the left one is seen in a mirror. A mirrored
 signer therefore gives the same two descriptions, swapped.
-
-What the network is told about a hand. Written for NumPy and PyTorch alike.
 """
 
 from collections.abc import Mapping

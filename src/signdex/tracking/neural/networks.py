@@ -1,6 +1,6 @@
 """MediaPipe's models on LiteRT, and the turned squares of a picture that they are shown.
 
-MediaPipe's models on LiteRT. Each looks at a crop and answers in full-size pixels.
+Each model looks at a crop and answers in full-size pixels.
 """
 
 from __future__ import annotations

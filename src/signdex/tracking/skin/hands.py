@@ -3,9 +3,7 @@
 The swap rule joins each hand to its own path, but cannot say whose path it is after the hands have
 met or were lost. So each stretch is named by the side of the body on which it mostly lies.
 
-Cutting hands out of contours, and keeping two hands apart. Lengths are in face sizes.
-
-Which hand is which, decided with hindsight. Lengths are in face sizes.
+Lengths are in face sizes.
 """
 
 from __future__ import annotations
