@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from signdex.lookup import Searcher as Searcher
     from signdex.lookup import SearchResult as SearchResult
     from signdex.lookup import search as search
-    from signdex.lookup import track_recording as track_recording
+    from signdex.recordings import track_recording as track_recording
     from signdex.spotting.results import SpotResult as SpotResult
     from signdex.spotting.transcriber import Transcriber as Transcriber
     from signdex.spotting.transcriber import spot as spot
@@ -48,7 +48,7 @@ _HOMES = {
     "show": "figure.pictures",
     "spot": "spotting.transcriber",
     "spot_files": "batches",
-    "track_recording": "lookup",
+    "track_recording": "recordings",
     "train": "training.own_encoder",
 }
 __all__ = ["InputError", "SigndexError"]

@@ -4,42 +4,41 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from signdex.dictionary import About, Dictionary, DictionaryLike, Sign, Snapshot
-from signdex.dictionary.snapshot import OutdatedError
+from signdex.dictionary.derived import Derived
 from signdex.errors import InputError, SigndexError, count, explain
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.matcher import Matcher
 from signdex.matching.methods import (
     DEFAULT_METHOD,
     check_method,
-    encoder_revision,
     make_matcher,
     uses_hand_images,
 )
 from signdex.matching.segment import Hands, Segment
 from signdex.matching.span import find_segment
-from signdex.recordings import is_video, load_track
+from signdex.recordings import RUN_UP, Limit, is_video, load_track
 from signdex.support.arrays import Floats, Ints
+from signdex.support.reading import PathName
 from signdex.track import SIDES, Side, Span, Track
 from signdex.tracking import Person, TrackingOptions
 
 _SIGNS_NAMED = 3
 
-Query = Track | str | PathLike[str]
+Query = Track | PathName
 """A video, a `.pose` file or a hand-path CSV, or a Track made from one."""
-
-RUN_UP = 1.0
-"""Seconds tracked on each side of a given span, so that the hands are found by its start."""
 
 
 @dataclass(frozen=True)
 class Match:
+    """A sign of the dictionary that a query, or a sign in continuous signing, may be."""
+
     sign: Sign
     score: float
     """The probability that this is the sign."""
@@ -108,24 +107,12 @@ class Searcher:
         check_method(method)
         self.dictionary = Dictionary.open(dictionary)
         self.method = method
-        self._lock = threading.RLock()
-        self._held: tuple[object, Prepared] | None = None
+        self._prepared = Derived(self.dictionary, self._prepare)
+        self._scoring = threading.Lock()
 
     def prepare(self) -> Prepared:
         """The matcher of the dictionary as it is now. Refuses an empty dictionary."""
-        dictionary = self.dictionary
-        with self._lock:
-            while True:
-                state = (dictionary.revision(), encoder_revision(dictionary.folder))
-                if self._held and self._held[0] == state:
-                    return self._held[1]
-                examples = dictionary.examples()
-                try:
-                    matcher = make_matcher(self.method, examples, dictionary.folder)
-                except OutdatedError:
-                    continue
-                self._held = state, Prepared(dictionary.about(), examples, matcher)
-                return self._held[1]
+        return self._prepared.get()
 
     def search(
         self,
@@ -138,12 +125,13 @@ class Searcher:
         end: float | None = None,
         hands: Hands | None = None,
         dominant: Side | None = None,
+        limit: Limit | None = None,
     ) -> SearchResult:
         """Look up the one sign in `query`. Whatever is not given about it is found."""
         self.prepare()  # a fault of the dictionary should not wait for tracking
         segment = read_query(
             query, TrackingOptions(tracker, person), start=start, end=end, hands=hands,
-            dominant=dominant, images=uses_hand_images(self.method),
+            dominant=dominant, images=uses_hand_images(self.method), limit=limit,
         )  # fmt: skip
         return self.rank(segment, top=top, name=None if isinstance(query, Track) else fspath(query))
 
@@ -151,14 +139,10 @@ class Searcher:
         """Look up a sign whose span and hands are settled, such as a dictionary's own example."""
         if top < 1:
             raise SigndexError("top must be 1 or more.")
-        with self._lock:
-            while True:
-                about, examples, matcher = self.prepare()
-                try:
-                    scores = matcher.score([segment])
-                    break
-                except OutdatedError:
-                    self._held = None
+        with self._scoring:
+            (about, examples, _), scores = self._prepared.use(
+                lambda prepared: (prepared, prepared.matcher.score([segment]))
+            )
         order = np.argsort(-scores.similarity[0], kind="stable")
         sign_ids, confidence = examples.sign_ids[order], scores.confidence[0][order]
         best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
@@ -169,6 +153,11 @@ class Searcher:
             bool(scores.confident[0]), about, self.method,
             (*segment.track.warnings, *scores.remarks, *blind), segment, sign_ids, confidence,
         )  # fmt: skip
+
+    def _prepare(self) -> Prepared:
+        examples = self.dictionary.examples()
+        matcher = make_matcher(self.method, examples, self.dictionary.folder)
+        return Prepared(self.dictionary.about(), examples, matcher)
 
 
 def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
@@ -203,13 +192,6 @@ def search(
     )  # fmt: skip
 
 
-def track_recording(
-    path: str | PathLike[str], *, tracker: str = "neural", person: Person = None
-) -> Track:
-    """The Track of a video, a `.pose` file or a hand-path CSV."""
-    return load_track(Path(path), TrackingOptions(tracker, person))
-
-
 def check_marks(
     start: float | None, end: float | None, hands: Hands | None = None, dominant: Side | None = None
 ) -> None:
@@ -231,15 +213,14 @@ def read_query(
     hands: Hands | None = None,
     dominant: Side | None = None,
     images: bool = False,
+    limit: Limit | None = None,
 ) -> Segment:
     """Track the query and find its sign. With `images`, cut the hand images from a video."""
     check_marks(start, end, hands, dominant)
     if isinstance(query, Track):
         return find_segment(query, start=start, end=end, hands=hands, dominant=dominant)
-    path, part = Path(query), None
-    if is_video(path) and (start, end) != (None, None):
-        part = Span(max(0, (start or 0) - RUN_UP), math.inf if end is None else end + RUN_UP)
-    track = load_track(path, options, part)
+    path, part = Path(query), Span.between(start, None if end is None else end + RUN_UP)
+    track = load_track(path, options, part, limit=limit)
     try:
         segment = find_segment(track, start=start, end=end, hands=hands, dominant=dominant)
     except InputError as error:

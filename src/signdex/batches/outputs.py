@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +12,8 @@ from signdex.formats.eaf.document import origin_of, read_document
 from signdex.formats.paths import is_hand_path
 from signdex.formats.transcripts import FORMATS, check_format, format_of
 from signdex.recordings import RECORDING_SUFFIXES
-from signdex.support.reading import TABLE_SUFFIXES, files_under
+from signdex.support.reading import TABLE_SUFFIXES, PathName, files_under
 from signdex.support.writing import check_distinct, check_new, check_not_inputs
-
-PathName = str | PathLike[str]
 
 
 class Named(NamedTuple):

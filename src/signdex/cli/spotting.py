@@ -13,7 +13,7 @@ from signdex.errors import count
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, SPOTTING_METHODS
 
 if TYPE_CHECKING:
-    from signdex.batches import FileResult
+    from signdex.spotting.results import SpotResult
 
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
@@ -67,7 +67,8 @@ def spot_command(
     A QUERY is a video, a .pose file, a hand-path CSV or a folder of them. When writing into a
     folder, stop it at any time, and run it again to go on.
     """
-    from signdex.batches import Batch, Output, SpotSettings
+    from signdex.batches import Batch, Output
+    from signdex.spotting.settings import SpotSettings
 
     to_write = Output(*(given.pop(key) for key in ("path", "format", "into", "plot", "force")))
     given["cache"] = not given.pop("no_cache")
@@ -105,8 +106,8 @@ def spot_command(
             output.note(f"{count(signs, 'occurrence')} in {count(spotted, 'recording')}.")
 
 
-def _say_signs(result: FileResult, *, only_occurrences: bool) -> None:
-    for person, spotted in result.people.items():
+def _say_signs(result: SpotResult, *, only_occurrences: bool) -> None:
+    for person, spotted in (result.people or {"": result}).items():
         rows = [
             (*sign.span, sign.gloss or "?",
              ", ".join(f"{match.sign.label} {match.score:.0%}" for match in sign.candidates))

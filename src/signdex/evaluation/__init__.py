@@ -50,8 +50,8 @@ def evaluate(
         return evaluate_lookup(entries, dictionary, method, options, jobs, hold_out_signers)
     if hold_out_signers:
         raise SigndexError("signers can be held out only in look-up. Use learned or dtw.")
-    from signdex.batches import SpotSettings
     from signdex.evaluation.spotting import evaluate_passages
+    from signdex.spotting.settings import SpotSettings
 
     settings = SpotSettings(method, tracker=tracker, person=person, cache=cache)
     return evaluate_passages(entries, dictionary, settings, jobs, ordered=ordered)

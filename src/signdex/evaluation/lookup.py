@@ -17,12 +17,12 @@ from signdex.evaluation import measures
 from signdex.evaluation.ranking import (
     Labelled,
     LabelledExamples,
+    OtherExamples,
     OwnRecordings,
     Ranker,
     RememberedExamples,
     left_out_remarks,
     signer_folds,
-    without,
 )
 from signdex.formats.lists import Entry
 from signdex.lookup import Searcher, read_query
@@ -178,7 +178,7 @@ def _in_dictionary(outcomes: Iterable[Read], searcher: Searcher) -> Iterator[_Tr
     remembered = RememberedExamples(examples)
 
     def among_others(own: Sequence[int]) -> Ranker | None:
-        if not (rest := without(examples, own, remembered)).sign_count:
+        if not (rest := OtherExamples.without(examples, own, remembered)).sign_count:
             return None
         matcher = make_matcher(searcher.method, rest, searcher.dictionary.folder)
         return Ranker(matcher, [words[sign] for sign in rest.kept_signs])

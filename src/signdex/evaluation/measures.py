@@ -10,6 +10,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from signdex.lookup import Match
+from signdex.spotting.results import TimedSign
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span
 
@@ -71,17 +73,6 @@ def summarise(ranks: Floats) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Spotted:
-    """One sign as a spotter gave it."""
-
-    span: Span
-    words: Collection[str]
-    """The gloss and `also` of the sign it was read as. Empty if it was not recognised."""
-    candidates: Collection[str] = ()
-    """The same of all its candidates together."""
-
-
-@dataclass(frozen=True)
 class Tally:
     """Counts over any number of passages. Add them with `+`, or `sum(tallies, Tally())`."""
 
@@ -118,7 +109,7 @@ class Tally:
 
 def tally(
     glosses: Sequence[str],
-    spotted: Sequence[Spotted],
+    spotted: Sequence[TimedSign],
     spans: Sequence[Span] | None = None,
     *,
     ordered: bool = True,
@@ -127,8 +118,9 @@ def tally(
 
     A spotted sign without a gloss is no word, but is a segment, and has candidates.
     """
-    glossed = [one.words for one in spotted if one.words]
-    read, listed = _holds(glosses, glossed), _holds(glosses, [one.candidates for one in spotted])
+    glossed = [_words(one.candidates[:1]) | {one.gloss} for one in spotted if one.gloss]
+    read = _holds(glosses, glossed)
+    listed = _holds(glosses, [_words(one.candidates) for one in spotted])
     pairs = _most_pairs_in_order if ordered else _most_pairs
     right = pairs(read)
     edits = _edit_distance(read, len(glossed)) if ordered else max(len(read), len(glossed)) - right
@@ -155,6 +147,10 @@ def fixed_cuts(whole: Span, interval: float) -> list[Span]:
     """The baseline for segments: `whole` cut every `interval`, without looking at it."""
     starts = np.arange(whole.start, whole.end, interval).tolist()
     return [Span(start, min(start + interval, whole.end)) for start in starts]
+
+
+def _words(matches: Iterable[Match]) -> set[str]:
+    return {word for match in matches for word in (match.gloss, *match.also)}
 
 
 def _holds(glosses: Sequence[str], words: Sequence[Collection[str]]) -> Rows:

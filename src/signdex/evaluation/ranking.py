@@ -1,14 +1,15 @@
 """Ranking labelled signs that are already in memory, never against their own recordings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from signdex.dictionary import Dictionary, Snapshot
+from signdex.dictionary import Dictionary, Sign, Snapshot
 from signdex.dictionary.decisions import stored_footage
 from signdex.errors import count
 from signdex.evaluation.measures import MISS, rank, signs_by_word
@@ -44,26 +45,44 @@ class LabelledExamples:
 
     segments: list[Segment]
     signs: Ints
-    words: list[set[str]]
-    """Each sign's gloss and `also`."""
+    entries: list[Sign]
+    """A sign's id is its index here."""
     descriptions: dict[tuple[str, Segment], Description] = field(default_factory=dict)
 
     @classmethod
     def of(cls, examples: Iterable[Labelled], **shared: Any) -> "LabelledExamples":
         segments, signs = [], []
-        places: dict[tuple[str, str], int] = {}
-        words: dict[int, set[str]] = {}
+        indices: dict[tuple[str, str], int] = {}
+        also: defaultdict[int, set[str]] = defaultdict(set)
         for example in examples:
             if example.segment:
-                sign = places.setdefault((example.gloss, example.variant), len(places))
                 segments.append(example.segment)
-                signs.append(sign)
-                words.setdefault(sign, {example.gloss}).update(example.also)
-        return cls(segments, np.array(signs, int), list(words.values()), **shared)
+                signs.append(indices.setdefault((example.gloss, example.variant), len(indices)))
+                also[signs[-1]].update(example.also)
+        counts = Counter(signs)
+        entries = [
+            Sign(
+                sign,
+                gloss,
+                variant,
+                tuple(sorted(also[sign] - {gloss})),
+                {},
+                (),
+                counts[sign],
+                True,
+            )
+            for (gloss, variant), sign in indices.items()
+        ]
+        return cls(segments, np.array(signs, int), entries, **shared)
 
     @property
     def sign_count(self) -> int:
-        return len(self.words)
+        return len(self.entries)
+
+    @cached_property
+    def words(self) -> list[set[str]]:
+        """Each sign's gloss and `also`."""
+        return [{sign.gloss, *sign.also} for sign in self.entries]
 
     def described(self, key: str, describe: Describe) -> tuple[Ints, Description]:
         for segment in self.segments:
@@ -152,12 +171,23 @@ class OwnRecordings:
         )
 
 
-def without(
-    snapshot: Snapshot, ids: Sequence[int], read_through: Examples | None = None
-) -> SomeExamples:
-    """All the other examples. `read_through` is a cache of `snapshot`."""
-    others = np.flatnonzero(~np.isin(snapshot.example_ids, ids))
-    return SomeExamples(read_through or snapshot, others)
+@dataclass(frozen=True)
+class OtherExamples(SomeExamples):
+    """What is left of a dictionary when a query's own examples are left out."""
+
+    all_entries: Sequence[Sign]
+
+    @classmethod
+    def without(
+        cls, snapshot: Snapshot, ids: Sequence[int], read_through: Examples | None = None
+    ) -> "OtherExamples":
+        """`read_through` is a cache of `snapshot`."""
+        others = np.flatnonzero(~np.isin(snapshot.example_ids, ids))
+        return cls(read_through or snapshot, others, snapshot.entries)
+
+    @property
+    def entries(self) -> list[Sign]:
+        return [self.all_entries[sign] for sign in self.kept_signs]
 
 
 def left_out_remarks(

@@ -1,23 +1,20 @@
 """Evaluating spotting on a list of continuous signing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from signdex.batches import SpotSettings
-from signdex.batches.results import FileResult
-from signdex.batches.work import Passage, Work
-from signdex.dictionary import Dictionary, DictionaryLike, Sign
+from signdex.batches.spot_job import Excerpt, SpotJob
+from signdex.dictionary import Dictionary, DictionaryLike, Snapshot
 from signdex.errors import InputError, explain
-from signdex.evaluation.measures import Spotted, Tally, tally
-from signdex.evaluation.ranking import OwnRecordings, left_out_remarks, without
+from signdex.evaluation.measures import Tally, tally
+from signdex.evaluation.ranking import OtherExamples, OwnRecordings, left_out_remarks
 from signdex.formats.lists import Entry
-from signdex.spotting.methods import make_spotter
-from signdex.spotting.results import Spotter, TimedSign
-from signdex.spotting.transcriber import Transcriber
+from signdex.spotting.results import SpotResult, TimedSign
+from signdex.spotting.settings import SpotSettings
 from signdex.support.jobs import run_jobs
 from signdex.support.reading import content_digest
 from signdex.track import Span
@@ -66,37 +63,18 @@ class SpottingEvaluation:
         return {"method": self.method, **self.summary, "warnings": warnings, "results": results}
 
 
-class _TranscriberWithout(Transcriber):
-    """Spots as if the dictionary lacked some examples."""
-
-    def __init__(self, dictionary: Dictionary, settings: SpotSettings, ids: Sequence[int]) -> None:
-        super().__init__(dictionary, settings.method, settings.features)
-        examples = dictionary.examples()
-        if not (rest := without(examples, ids)).sign_count:
-            raise InputError(
-                "every example of the dictionary was cut from this recording, so nothing is left "
-                "to spot it with. Evaluate other recordings."
-            )
-        self._signs = [examples.entries[sign] for sign in rest.kept_signs]
-        # Given the folder, a CRF would take the place of the whole dictionary's in its cache.
-        folder = None if self.method == "crf" else dictionary.folder
-        self._spotter = make_spotter(self.method, rest, folder, self.features)
-
-    def prepare(self) -> tuple[list[Sign], Spotter]:
-        return self._signs, self._spotter
+def _others(ids: Sequence[int], examples: Snapshot) -> OtherExamples:
+    if not (rest := OtherExamples.without(examples, ids)).sign_count:
+        raise InputError(
+            "every example of the dictionary was cut from this recording, so nothing is left "
+            "to spot it with. Evaluate other recordings."
+        )
+    return rest
 
 
-@dataclass(frozen=True)
-class _WorkWithout(Work):
-    left_out: tuple[int, ...] = ()
-
-    def transcriber(self) -> Transcriber:
-        return _TranscriberWithout(self.dictionary, self.settings, self.left_out)
-
-
-def _spot(work: Work, job: tuple[Passage, tuple[int, ...]]) -> FileResult:
-    passage, own = job
-    return (_WorkWithout(work.dictionary, work.settings, left_out=own) if own else work)(passage)
+def _spot(job: SpotJob, task: tuple[Excerpt, tuple[int, ...]]) -> SpotResult:
+    passage, own = task
+    return (SpotJob(job.dictionary, job.settings, partial(_others, own)) if own else job)(passage)
 
 
 def evaluate_passages(
@@ -107,7 +85,7 @@ def evaluate_passages(
     *,
     ordered: bool = True,
 ) -> SpottingEvaluation:
-    work = Work.prepare(dictionary, settings)
+    job = SpotJob.prepare(dictionary, settings)
     passages = _passages(entries)
     usable = [(passage, rows) for passage, rows in passages if not rows[0].problem]
     results = [
@@ -115,27 +93,27 @@ def evaluate_passages(
         for _, rows in passages
         if rows[0].problem
     ]
-    own = _own_examples([passage for passage, _ in usable], work.dictionary)
+    own = _own_examples([passage for passage, _ in usable], job.dictionary)
     to_spot = [(passage, ids) for (passage, _), ids in zip(usable, own, strict=True)]
-    with closing(run_jobs(partial(_spot, work), to_spot, jobs, label="Spotting")) as outcomes:
+    with closing(run_jobs(partial(_spot, job), to_spot, jobs, label="Spotting")) as outcomes:
         for outcome in outcomes:
             found, rows = outcome.value, usable[outcome.index][1]
             result = _scored(rows, found.signs if found else [], ordered)
             result = replace(result, left_out=len(own[outcome.index]))
             results.append(
-                replace(result, warnings=tuple(found.warnings))
+                replace(result, warnings=found.warnings)
                 if found
                 else replace(result, error=explain(str(outcome.error), result.query))
             )
-    signs, _ = work.transcriber().prepare()
+    signs = job.dictionary.examples().entries
     known = {word for sign in signs for word in (sign.gloss, *sign.also)}
     absent = tuple(gloss for entry in entries for gloss in entry.glosses if gloss not in known)
-    remarks = left_out_remarks([len(ids) for ids in own], "passage", work.dictionary)
+    remarks = left_out_remarks([len(ids) for ids in own], "passage", job.dictionary)
     in_order = tuple(sorted(results, key=lambda result: result.row))
     return SpottingEvaluation(in_order, settings.method, absent, tuple(remarks))
 
 
-def _own_examples(passages: Sequence[Passage], dictionary: Dictionary) -> list[tuple[int, ...]]:
+def _own_examples(passages: Sequence[Excerpt], dictionary: Dictionary) -> list[tuple[int, ...]]:
     """For each passage, the ids of the examples that were cut from it."""
 
     @cache
@@ -156,7 +134,7 @@ def _span(entry: Entry) -> Span | None:
     return Span(entry.start, entry.end)
 
 
-def _passages(entries: Sequence[Entry]) -> list[tuple[Passage, list[Entry]]]:
+def _passages(entries: Sequence[Entry]) -> list[tuple[Excerpt, list[Entry]]]:
     """The timed signs of one file are a passage, and so is each other row."""
     timed: dict[Path, list[Entry]] = {}
     passages = []
@@ -164,22 +142,17 @@ def _passages(entries: Sequence[Entry]) -> list[tuple[Passage, list[Entry]]]:
         if _span(entry):
             timed.setdefault(entry.file, []).append(entry)
         else:
-            passages.append((Passage(str(entry.file), entry.start, entry.end), [entry]))
+            passages.append((Excerpt(str(entry.file), entry.start, entry.end), [entry]))
     for file, rows in timed.items():
-        passages.append((Passage(str(file)), sorted(rows, key=lambda row: row.start or 0)))
+        passages.append((Excerpt(str(file)), sorted(rows, key=lambda row: row.start or 0)))
     return passages
 
 
 def _scored(rows: Sequence[Entry], signs: Sequence[TimedSign], ordered: bool) -> PassageResult:
     glosses = tuple(gloss for row in rows for gloss in row.glosses)
     spans = [span for span in map(_span, rows) if span]
-    spotted = [Spotted(one.span, _words(one, 1 if one.gloss else 0), _words(one)) for one in signs]
-    counted = tally(glosses, spotted, spans or None, ordered=ordered)
+    counted = tally(glosses, signs, spans or None, ordered=ordered)
     if not glosses:  # A row that cannot be read has not been read exactly.
         counted = replace(counted, exact=0)
     first = min(row.row for row in rows)
     return PassageResult(rows[0].file, first, glosses, tuple(s.gloss for s in signs), counted)
-
-
-def _words(sign: TimedSign, candidates: int | None = None) -> Collection[str]:
-    return {word for match in sign.candidates[:candidates] for word in (match.gloss, *match.also)}

@@ -5,9 +5,9 @@ import html
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NotRequired, TypedDict, TypeVar
+from typing import Any
 
 from signdex.errors import InputError, SigndexError
 from signdex.formats.eaf.document import (
@@ -23,47 +23,22 @@ from signdex.formats.eaf.editing import Editor, new_document
 from signdex.formats.lists import GUESSED
 from signdex.support.writing import atomic_write, check_new
 
-UNTRACKED = "tracking failed"
+Transcript = Mapping[str, Any]
+"""The JSON of one recording, as `SpotResult.as_json` gives it. It may have been edited since.
 
-_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
+The writers read `query`, `signs`, `untracked`, `unit` and `people`. Only JSON keeps other keys.
+"""
+Stretch = Mapping[str, Any]
+"""One of a transcript's `signs`, or of its `untracked` stretches."""
+Lane = list[tuple[tuple[int, int], Stretch]]
+"""Stretches that do not overlap, each after its start and end in milliseconds."""
 
 FORMATS = ("eaf", "vtt", "csv", "json")
-
-
 COLUMNS = ("file", "start", "end", "gloss", "status", "person", "candidates")
+UNTRACKED = "tracking failed"
+_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
-
-
-class Candidate(TypedDict):
-    gloss: str
-    score: float
-    variant: NotRequired[str]
-
-
-class Stretch(TypedDict):
-    start: float
-    end: float
-    person: NotRequired[str]
-
-
-class TranscriptSign(Stretch):
-    gloss: str | None
-    candidates: Sequence[Candidate]
-    confirmed: NotRequired[bool]
-    """Whether a person has checked the gloss."""
-
-
-class Transcript(TypedDict):
-    """One recording. Only JSON keeps keys other than these."""
-
-    query: str | None
-    signs: Sequence[TranscriptSign]
-    untracked: Sequence[Stretch]
-    unit: NotRequired[str]
-    people: NotRequired[Sequence[str]]
-    """Where there are several, each sign and stretch has a `person` from these."""
 
 
 def plain(text: str) -> str:
@@ -71,7 +46,7 @@ def plain(text: str) -> str:
     return _NOT_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
-def list_candidates(sign: TranscriptSign) -> str:
+def list_candidates(sign: Stretch) -> str:
     """Such as "book 0.83; big (2) 0.05"."""
     return "; ".join(
         one["gloss"]
@@ -81,9 +56,9 @@ def list_candidates(sign: TranscriptSign) -> str:
     )
 
 
-def in_time_order(transcript: Transcript) -> list[tuple[Stretch, TranscriptSign | None]]:
+def in_time_order(transcript: Transcript) -> list[tuple[Stretch, Stretch | None]]:
     """Each sign with itself, and each untracked stretch with None."""
-    rows: list[tuple[Stretch, TranscriptSign | None]]
+    rows: list[tuple[Stretch, Stretch | None]]
     rows = [(sign, sign) for sign in transcript["signs"]]
     rows += [(stretch, None) for stretch in transcript["untracked"]]
     return sorted(rows, key=lambda row: row[0]["start"])
@@ -148,9 +123,6 @@ def write_transcripts(
         draft.write_bytes(content)
 
 
-Timed = TypeVar("Timed", bound=Stretch)
-
-
 def to_eaf(transcript: Transcript, folder: Path | None) -> bytes:
     editor = Editor(new_document())
     if transcript["query"]:
@@ -185,11 +157,9 @@ def _add_tiers(editor: Editor, transcript: Transcript, origin: int, label: str) 
             editor.add_tier("tracking", whose, [(*times, UNTRACKED) for times, _ in gaps])
 
 
-def _lanes(
-    stretches: Iterable[Timed], person: str, origin: int
-) -> list[list[tuple[tuple[int, int], Timed]]]:
+def _lanes(stretches: Iterable[Stretch], person: str, origin: int) -> list[Lane]:
     """Annotations of one tier cannot overlap, so any that were edited to do so get another."""
-    lanes: list[list[tuple[tuple[int, int], Timed]]] = []
+    lanes: list[Lane] = []
     for stretch in sorted(stretches, key=lambda one: one["start"]):
         times = milliseconds(stretch, origin)
         if times and stretch.get("person", "") == person:

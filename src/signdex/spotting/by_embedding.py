@@ -2,17 +2,18 @@
 
 import json
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from signdex.data import DATA
+from signdex.dictionary import Sign
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import probabilities
 from signdex.spotting.boundaries import Proposals, propose, windows
 from signdex.spotting.decoding import best_sequence
-from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
@@ -65,17 +66,18 @@ class Lattice:
 
 
 class EmbeddingSpotter:
-    def __init__(self, matcher: LearnedMatcher) -> None:
+    def __init__(self, matcher: LearnedMatcher, signs: Sequence[Sign]) -> None:
+        self._signs = signs
         self._matcher = matcher
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
-    ) -> list[Found]:
+    ) -> list[TimedSign]:
         lattice, constants = self.lattice(track, progress), Constants.shipped()
         spans = lattice.proposals.spans[lattice.best_rows(constants)]
         # Scoring the chosen spans again saves keeping every sign's score for every proposal.
         scored = (self.score(track, spans[rows]) for rows in windows(spans[:, 0]))
-        return read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
+        return self.read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
 
     def unseen(self, track: Track) -> Ints:
         return self._matcher.unembedded
@@ -95,34 +97,32 @@ class EmbeddingSpotter:
             progress(rows.stop / len(known))
         return Lattice(proposals, wholeness, known)
 
-
-def read_signs(
-    spans: Floats, evidence: Iterable[Floats], top: int, constants: Constants
-) -> list[Found]:
-    """Name the chosen spans, given each sign's log-odds for each."""
-    found = []
-    for span, row in zip(spans.tolist(), evidence, strict=True):
-        scores = probabilities(row + constants.leniency)
-        found.append(
-            Found.ranked(Span(*span), scores, top, recognised=bool(scores.max() > LEAST_SCORE))
-        )
-    return without_repeats(found)
+    def read_signs(
+        self, spans: Floats, evidence: Iterable[Floats], top: int, constants: Constants
+    ) -> list[TimedSign]:
+        """Name the chosen spans, given each sign's log-odds for each."""
+        found = []
+        for span, row in zip(spans.tolist(), evidence, strict=True):
+            scores = probabilities(row + constants.leniency)
+            sure = bool(scores.max() > LEAST_SCORE)
+            found.append(TimedSign.ranked(Span(*span), scores, self._signs, top, recognised=sure))
+        return without_repeats(found)
 
 
-def without_repeats(found: list[Found]) -> list[Found]:
+def without_repeats(found: list[TimedSign]) -> list[TimedSign]:
     """Join each sign to the one before it, if both were read alike and follow at once."""
-    joined: list[Found] = []
-    for one in found:
-        last = joined[-1] if joined else None
+    joined = found[:1]
+    for one in found[1:]:
+        last = joined[-1]
+        earlier, later = last.candidates[0], one.candidates[0]
         if (
-            last
-            and last.signs[0] == one.signs[0]
-            and (last.recognised or one.recognised)
-            and min(last.scores[0], one.scores[0]) > 0.2
-            and one.span.start - last.span.end <= REPEAT_GAP
+            earlier.sign.id == later.sign.id
+            and (last.gloss or one.gloss)
+            and min(earlier.score, later.score) > 0.2
+            and one.start - last.end <= REPEAT_GAP
         ):
-            surer = max(last, one, key=lambda part: part.scores[0])
-            joined[-1] = Found(Span(last.span.start, one.span.end), surer.signs, surer.scores, True)
+            surer = last if earlier.score >= later.score else one
+            joined[-1] = replace(surer, start=last.start, end=one.end, gloss=later.gloss)
         else:
             joined.append(one)
     return joined

@@ -4,13 +4,16 @@ A stretch of signing costs `TRANSITION` for each unit of effort if it is left ou
 if it is a sign. Effort is time in which movement counts double, and its unit is a typical sign.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, places_of
 from signdex.spotting.boundaries import propose
 from signdex.spotting.decoding import SignOrder, batches, best_sentences, best_sequence, regrets
-from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
@@ -39,13 +42,14 @@ class PlaceSpotter:
     Isolated examples do not, so with those the boundary model proposes the spans.
     """
 
-    def __init__(self, matcher: PlaceMatcher, order: SignOrder) -> None:
+    def __init__(self, matcher: PlaceMatcher, order: SignOrder, signs: Sequence[Sign]) -> None:
+        self._signs = signs
         self._matcher = matcher
         self._order = order
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
-    ) -> list[Found]:
+    ) -> list[TimedSign]:
         places = places_of(track)
         if self._order.share > 0.5:
             spans, signs = self._read_in_order(places, progress)
@@ -96,7 +100,7 @@ class PlaceSpotter:
         spans = spans[(first >= 0) & (spans[:, 1] <= elapsed[-1] + 1e-3)]
         return np.asarray(places.times[0] + spans[np.argsort(spans[:, 0], kind="stable")])
 
-    def _found(self, places: Places, span: Floats, sign: int | None, top: int) -> Found:
+    def _found(self, places: Places, span: Floats, sign: int | None, top: int) -> TimedSign:
         """The `sign` that suits its neighbours changes places with the one that is most alike."""
         similarity = -self._matcher.distances(places, span[None])[0]
         odds = probabilities(GLOSSING.evidence(similarity))
@@ -106,4 +110,6 @@ class PlaceSpotter:
             similarity[[sign, alike]] = similarity[[alike, sign]]
         calibration = fitted("places" if sign is None else "places in order")
         scores = probabilities(self._matcher.coverage.evidence(calibration, similarity))
-        return Found.ranked(Span(*span.tolist()), scores, top, recognised=bool(recognised))
+        return TimedSign.ranked(
+            Span(*span.tolist()), scores, self._signs, top, recognised=bool(recognised)
+        )

@@ -4,15 +4,16 @@ Lengths are in sizes of a drawing, which is estimated from the path itself. A st
 costs `TRANSITION` for each unit of length if it is left out, and its distance if it is a sign.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, nearness, probabilities
 from signdex.matching.paths import shapes
 from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
-from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
@@ -61,12 +62,13 @@ class _Stroke:
 
 
 class ShapeSpotter:
-    def __init__(self, matcher: shapes.ShapeMatcher) -> None:
+    def __init__(self, matcher: shapes.ShapeMatcher, signs: Sequence[Sign]) -> None:
+        self._signs = signs
         self._matcher = matcher
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
-    ) -> list[Found]:
+    ) -> list[TimedSign]:
         stroke = _stroke(track, self._matcher.hands)
         spans, sizes = _plausible_spans(stroke)
 
@@ -92,7 +94,9 @@ class ShapeSpotter:
                 chosen[rows], probabilities(evidence), glossed.tolist(), strict=True
             ):
                 span = Span(float(stroke.departures[first]), float(stroke.arrivals[last]))
-                found.append(Found.ranked(span, scores, top, recognised=recognised))
+                found.append(
+                    TimedSign.ranked(span, scores, self._signs, top, recognised=recognised)
+                )
         return found
 
     def unseen(self, track: Track) -> Ints:

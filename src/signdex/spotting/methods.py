@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from signdex.errors import SigndexError
-from signdex.matching.methods import make_matcher
+from signdex.matching.methods import encoder_of
 
 if TYPE_CHECKING:
-    from signdex.matching.learned import LearnedMatcher
-    from signdex.matching.matcher import Examples
-    from signdex.spotting.results import Spotter
+    from signdex.spotting.results import NamedExamples, Spotter
 
 SPOTTING_METHODS = ("spans", "crf")
 DEFAULT_SPOTTING_METHOD = "spans"
@@ -24,7 +22,7 @@ def check_spotting_method(method: str) -> None:
 
 
 def make_spotter(
-    method: str, examples: Examples, folder: Path | None = None, features: str = "full"
+    method: str, examples: NamedExamples, folder: Path | None = None, features: str = "full"
 ) -> Spotter:
     """`folder` is that of the dictionary that the examples are from, if they are from one.
 
@@ -35,6 +33,7 @@ def make_spotter(
         from signdex.spotting.epenthesis import CrfSpotter
 
         return CrfSpotter(examples, folder, features)
+    from signdex.matching.learned import LearnedMatcher
     from signdex.spotting.spans import SpanSpotter
 
-    return SpanSpotter(examples, cast("LearnedMatcher", make_matcher("learned", examples, folder)))
+    return SpanSpotter(examples, LearnedMatcher(examples, encoder_of(folder)))

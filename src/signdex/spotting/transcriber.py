@@ -1,40 +1,48 @@
 """Spotting the signs of a recording with a dictionary."""
 
-import math
-import threading
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from signdex.dictionary import Dictionary, DictionaryLike, Sign
-from signdex.errors import InputError, SigndexError, explain
-from signdex.lookup import RUN_UP, Match, Query, check_marks, unseen_warning
-from signdex.matching.methods import encoder_revision
+from signdex.dictionary import Dictionary, DictionaryLike, Sign, Snapshot
+from signdex.dictionary.derived import Derived
+from signdex.errors import InputError, explain
+from signdex.lookup import Query, read_query, unseen_warning
+from signdex.matching.matcher import Describe
 from signdex.matching.rest import find_posture
-from signdex.matching.segment import has_face
+from signdex.matching.segment import Segment, has_face
 from signdex.matching.span import MID_AIR
-from signdex.recordings import is_video, load_track
+from signdex.recordings import Limit, People, is_video, load_signers
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method, make_spotter
 from signdex.spotting.results import (
     CANDIDATES,
-    Found,
+    NamedExamples,
     Progress,
-    Selective,
     SpotResult,
     Spotter,
     TimedSign,
     unreported,
 )
-from signdex.support.arrays import Bools
+from signdex.spotting.settings import LEAST_SCORE, SpotSettings
+from signdex.support.arrays import Bools, Ints
 from signdex.track import Span, Track
-from signdex.tracking import Person, TrackingOptions
+from signdex.tracking import TrackingOptions
+from signdex.tracking.cache import TrackCache
 
 NO_HAND = "no hand was found; signs can be spotted only where the hands are in view"
-
 BRIEFEST_FAILURE = 0.5
 """Seconds. A shorter loss is bridged."""
+CLIP_ID = 0
+"""Of the sign that a clip stands for. A dictionary's ids start at 1."""
+
+View = Callable[[Snapshot], NamedExamples]
+"""Gives the examples to spot with, where those are not just the dictionary's."""
 
 
 class Transcriber:
@@ -45,23 +53,19 @@ class Transcriber:
         dictionary: DictionaryLike = None,
         method: str = DEFAULT_SPOTTING_METHOD,
         features: str = "full",
+        *,
+        view: View | None = None,
     ) -> None:
         check_spotting_method(method)
         self.dictionary = Dictionary.open(dictionary)
         self.method = method
         self.features = features
-        self._lock = threading.Lock()
-        self._held: tuple[object, list[Sign], Spotter] | None = None
+        self._view = view
+        self._prepared = Derived(self.dictionary, self._prepare)
 
-    def prepare(self) -> tuple[list[Sign], Spotter]:
-        """The dictionary's signs as they are now, and their spotter. Refuses an empty one."""
-        with self._lock:
-            revision = self.dictionary.revision(), encoder_revision(self.dictionary.folder)
-            if not self._held or self._held[0] != revision:
-                examples = self.dictionary.examples()
-                spotter = make_spotter(self.method, examples, self.dictionary.folder, self.features)
-                self._held = revision, examples.entries, spotter
-            return self._held[1:]
+    def prepare(self) -> None:
+        """Build the spotter now, and not at the first recording. Refuses an empty dictionary."""
+        self._prepared.get()
 
     def spot(
         self,
@@ -69,66 +73,150 @@ class Transcriber:
         *,
         top: int = CANDIDATES,
         tracker: str = "neural",
-        person: Person = None,
+        person: People = None,
         start: float | None = None,
         end: float | None = None,
+        sign: str | None = None,
+        like: Query | None = None,
+        min_score: float = LEAST_SCORE,
+        cache: bool = False,
+        limit: Limit | None = None,
         progress: Progress = unreported,
     ) -> SpotResult:
-        """The signs in `query`, or between its `start` and `end`. `progress` follows tracking."""
-        check_marks(start, end)
-        if top < 1:
-            raise SigndexError("top must be 1 or more.")
-        signs, spotter = self.prepare()
-        name = None if isinstance(query, Track) else fspath(query)
-        part = Span.between(start, end)
-        whole = _read(query, TrackingOptions(tracker, person), part)
-        track = whole.during(part)
+        """The signs in `query`. The options are those of `signdex spot`: see SpotSettings.
+
+        `progress` is told how much of the spotting is done, once the tracking is over.
+        """
+        # Only a CRF has features, so a Transcriber of another method ignores them.
+        features = self.features if self.method == "crf" else "full"
+        settings = SpotSettings(
+            self.method, features, top, tracker, person, start, end, sign, like, min_score, cache
+        )
+        transcriber = self
+        if like is not None:
+            transcriber = Transcriber(self.dictionary, view=SoughtClip.read(like, tracker))
+        transcriber.check(settings)
+        if isinstance(query, Track):
+            return transcriber.spot_signers({"": query}, settings, None, progress)
+        tracks = TrackCache(Path(query)) if cache and is_video(query) else None
+        signers = load_signers(query, tracker, person, settings.part, limit=limit, cache=tracks)
+        return transcriber.spot_signers(signers, settings, fspath(query), progress)
+
+    def check(self, settings: SpotSettings) -> None:
+        """Raise any fault of the dictionary or the gloss now, before the long work of tracking."""
+        self._wanted(settings)
+        self.prepare()
+
+    def spot_signers(
+        self,
+        signers: Mapping[str, Track],
+        settings: SpotSettings,
+        name: str | None,
+        progress: Progress = unreported,
+    ) -> SpotResult:
+        """Spot what `load_signers` gave for the recording called `name`."""
+        results: dict[str, SpotResult] = {}
+
+        def report(share: float) -> object:
+            return progress((len(results) + share) / len(signers))
+
+        for person, track in signers.items():
+            results[person] = self._spot(track.during(settings.part), settings, name, report)
+        return SpotResult.joined(results)
+
+    def _spot(
+        self, track: Track, settings: SpotSettings, name: str | None, progress: Progress
+    ) -> SpotResult:
         if not len(track):
             cause = "nothing was recorded between the start and the end; choose other times"
             raise InputError(explain(cause, name))
+
+        def read(prepared: tuple[list[Sign], Spotter]) -> tuple[list[TimedSign], list[Sign]]:
+            signs, spotter = prepared
+            found = spotter.spot(track, settings.top, progress)
+            return found, [signs[index] for index in spotter.unseen(track)]
+
         with threadpool_limits(1, "blas"):  # More threads only spin on such small matrices.
-            found = spotter.spot(track, top, progress)
-        unseen = spotter.unseen(track).tolist() if isinstance(spotter, Selective) else []
-        blind = unseen_warning([signs[index] for index in unseen], len(unseen))
+            found, unseen = self._prepared.use(read)
+        if wanted := self._wanted(settings):
+            found = occurrences(found, wanted, settings.min_score)
+        warnings = unseen_warning(unseen, len(unseen)) if track.seen.any() else [NO_HAND]
         return SpotResult(
-            name, [_timed(one, signs) for one in found], find_untracked(track), track.timed,
-            self.dictionary.about(), self.method,
-            (*track.warnings, *(blind if track.seen.any() else [NO_HAND])),
+            name, found, find_untracked(track), track.timed, self.dictionary.about(), self.method,
+            (*track.warnings, *warnings),
         )  # fmt: skip
+
+    def _wanted(self, settings: SpotSettings) -> set[int]:
+        """The ids of the signs whose occurrences alone were asked for."""
+        if settings.sign is not None:
+            return {sign.id for sign in self.dictionary.called(settings.sign)}
+        return set() if settings.like is None else {CLIP_ID}
+
+    def _prepare(self) -> tuple[list[Sign], Spotter]:
+        snapshot = self.dictionary.examples()
+        examples = self._view(snapshot) if self._view else snapshot
+        # Given the folder, a view's CRF would take the place of the dictionary's own in the cache.
+        folder = None if self._view and self.method == "crf" else self.dictionary.folder
+        spotter = make_spotter(self.method, examples, folder, self.features)
+        return examples.entries, spotter
 
 
 def spot(
     query: Query,
     dictionary: DictionaryLike = None,
     *,
-    top: int = CANDIDATES,
     method: str = DEFAULT_SPOTTING_METHOD,
     features: str = "full",
-    tracker: str = "neural",
-    person: Person = None,
-    start: float | None = None,
-    end: float | None = None,
-    progress: Progress = unreported,
+    **options: Any,
 ) -> SpotResult:
-    """Find the timed signs in continuous signing. For many recordings, keep a Transcriber."""
-    return Transcriber(dictionary, method, features).spot(
-        query, top=top, tracker=tracker, person=person, start=start, end=end, progress=progress
-    )
+    """Find the timed signs in continuous signing. The `options` are those of `Transcriber.spot`.
+
+    For many recordings, keep a Transcriber.
+    """
+    return Transcriber(dictionary, method, features).spot(query, **options)
 
 
-def _read(query: Query, options: TrackingOptions, part: Span) -> Track:
-    if isinstance(query, Track):
-        return query
-    path = Path(query)
-    if is_video(path) and part != (-math.inf, math.inf):
-        return load_track(path, options, Span(max(0, part.start - RUN_UP), part.end))
-    return load_track(path, options)
+@dataclass(frozen=True)
+class SoughtClip:
+    """A View that adds a clip as one more sign. The others show what is only as close as chance."""
+
+    segment: Segment
+    gloss: str
+
+    @classmethod
+    def read(cls, clip: Query, tracker: str) -> "SoughtClip":
+        gloss = "query" if isinstance(clip, Track) else Path(clip).stem
+        return cls(read_query(clip, TrackingOptions(tracker)), gloss)
+
+    def __call__(self, examples: Snapshot) -> NamedExamples:
+        return _WithClip(examples, self)
 
 
-def _timed(found: Found, signs: list[Sign]) -> TimedSign:
-    ranked = zip(found.signs.tolist(), found.scores.tolist(), strict=True)
-    candidates = tuple(Match(signs[index], score) for index, score in ranked)
-    return TimedSign(*found.span, candidates[0].gloss if found.recognised else None, candidates)
+class _WithClip:
+    """Implements `NamedExamples`. The clip is the last example, of the last sign."""
+
+    def __init__(self, examples: Snapshot, clip: SoughtClip) -> None:
+        self._examples, self._segment = examples, clip.segment
+        self.entries = [*examples.entries, Sign(CLIP_ID, clip.gloss, "", (), {}, (), 1, True)]
+        self.sign_count = examples.sign_count + 1
+        self.signs = np.append(examples.signs, examples.sign_count)
+
+    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+        indices, descriptions = self._examples.described(key, describe)
+        rows = [*descriptions, describe(self._segment)]
+        return np.append(indices, len(self._examples.signs)), np.stack(rows)
+
+
+def occurrences(
+    signs: list[TimedSign], wanted: Collection[int], min_score: float
+) -> list[TimedSign]:
+    """The signs that may be one of `wanted`, each with those candidates only."""
+    kept = []
+    for sign in signs:
+        matches = tuple(match for match in sign.candidates if match.sign.id in wanted)
+        if matches and sum(match.score for match in matches) >= min_score:
+            kept.append(replace(sign, gloss=matches[0].gloss, candidates=matches))
+    return kept
 
 
 def find_untracked(track: Track) -> list[Span]:

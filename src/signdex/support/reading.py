@@ -5,10 +5,13 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from signdex.errors import InputError
+
+PathName = str | PathLike[str]
 
 MEGABYTE = 1_000_000
 POSE_SIZE_LIMIT = 2000 * MEGABYTE

@@ -64,6 +64,8 @@ def track_video(
     options: TrackingOptions = DEFAULTS,
     span: Span | None = None,
     watch: Callable[[Frame], object] = lambda frame: None,
+    *,
+    allow_nobody: bool = False,
 ) -> Track:
     """The Track of one signer in a video, or in `span` of it. Times stay those of the video.
 
@@ -80,7 +82,7 @@ def track_video(
     faceless = not np.isfinite(track.nose).any()
     if faceless and options.tracker == "neural":
         check_upright(path, frames_at(path, track.whole, max_side=MAX_SIDE))
-    if faceless and not track.seen.any():
+    if faceless and not track.seen.any() and not allow_nobody:
         where = "at the chosen point" if isinstance(options.person, tuple) else "in the video"
         raise InputError(
             f"{path}: no person was found {where}. Use a video that shows the signer's face and "

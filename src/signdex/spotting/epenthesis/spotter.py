@@ -13,12 +13,12 @@ import pycrfsuite
 
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
-from signdex.matching.matcher import Coverage, Examples, fitted, probabilities
+from signdex.matching.matcher import Coverage, fitted, probabilities
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.spotting.epenthesis.detector import detect
 from signdex.spotting.epenthesis.features import FACE, FEATURE_SETS, Chain, chain, describe, varied
-from signdex.spotting.results import CANDIDATES, Found, Progress, unreported
+from signdex.spotting.results import CANDIDATES, NamedExamples, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.support.writing import atomic_write
 from signdex.track import Track
@@ -41,7 +41,7 @@ class CrfSpotter:
     """Trained on isolated examples. The model is cached in `folder`, a dictionary's, if given."""
 
     def __init__(
-        self, examples: Examples, folder: Path | None = None, features: str = "full"
+        self, examples: NamedExamples, folder: Path | None = None, features: str = "full"
     ) -> None:
         if features not in FEATURE_SETS:
             raise SigndexError(
@@ -56,7 +56,7 @@ class CrfSpotter:
         key = f"crf-{features}-{VERSION}"
         rows, tables = examples.described(key, partial(describe, features=features, trim=True))
         signs = examples.signs[rows].astype(np.int64)
-        self._features = features
+        self._features, self._signs = features, examples.entries
         self.coverage = Coverage.of(signs, examples.sign_count)
         # Signs are mirrored by left-handers, but what is drawn in the air is not.
         self._on_body = bool((tables[:, 0, 0, FACE] == 1).any())
@@ -70,7 +70,7 @@ class CrfSpotter:
 
     def spot(
         self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
-    ) -> list[Found]:
+    ) -> list[TimedSign]:
         found = []
         spans = detect(track)[1]
         for span in spans:
@@ -79,7 +79,7 @@ class CrfSpotter:
             log_shares = self.log_shares(segment)
             sure = bool(np.exp(log_shares.max()) >= LEAST_SHARE)
             scores = probabilities(self.coverage.evidence(fitted("crf"), log_shares))
-            found.append(Found.ranked(span, scores, top, recognised=sure))
+            found.append(TimedSign.ranked(span, scores, self._signs, top, recognised=sure))
             progress(len(found) / len(spans))
         progress(1)
         return found

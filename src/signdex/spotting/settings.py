@@ -1,14 +1,13 @@
-"""How to spot, whatever the recording."""
+"""The options of spotting, which the command, the Python API and HTTP share."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from signdex.errors import SigndexError
 from signdex.lookup import Query, check_marks
+from signdex.recordings import People
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method
 from signdex.spotting.results import CANDIDATES
 from signdex.track import Span
-from signdex.tracking import Person
 
 LEAST_SCORE = 0.05
 
@@ -21,7 +20,7 @@ class SpotSettings:
     features: str = "full"
     top: int = CANDIDATES
     tracker: str = "neural"
-    person: Person | Literal["all"] = None
+    person: People = None
     start: float | None = None
     end: float | None = None
     sign: str | None = None
@@ -35,6 +34,8 @@ class SpotSettings:
     def __post_init__(self) -> None:
         check_spotting_method(self.method)
         check_marks(self.start, self.end)
+        if self.top < 1:
+            raise SigndexError("top must be 1 or more.")
         if self.sign is not None and self.like is not None:
             raise SigndexError("look for either a gloss (--sign) or a clip (--like), not both.")
         if self.like is not None and self.method != "spans":
@@ -45,12 +46,6 @@ class SpotSettings:
             raise SigndexError("--min-score goes with --sign or --like.")
         if not 0 <= self.min_score <= 1:
             raise SigndexError("the least score must be from 0 to 1.")
-
-    def for_tracking(self) -> "SpotSettings":
-        """Only what decides the Tracks."""
-        return SpotSettings(
-            tracker=self.tracker, person=self.person, start=self.start, end=self.end
-        )
 
     @property
     def finds_one_sign(self) -> bool:

@@ -1,0 +1,167 @@
+"""Spotting the recordings of a batch: in this process, in workers, or tracked on a cluster."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from signdex.batches.outputs import Output
+from signdex.dictionary import Dictionary, DictionaryLike
+from signdex.errors import InputError
+from signdex.matching.methods import encoder_revision
+from signdex.recordings import Cache, is_video, load_signers, with_run_up
+from signdex.spotting.results import SpotResult
+from signdex.spotting.settings import LEAST_SCORE, SpotSettings
+from signdex.spotting.transcriber import SoughtClip, Transcriber, View
+from signdex.support.jobs import Outcome, attempt, run_jobs
+from signdex.support.progress import progress_bar, tracking_progress
+from signdex.support.workers import File
+from signdex.support.writing import check_new
+from signdex.track import Span, Track
+from signdex.tracking import Person, TrackingOptions
+from signdex.tracking.cache import TrackCache
+
+Signers = dict[str, Track]
+
+_transcribers: dict[str, Transcriber] = {}
+"""That of the latest job in this process. A worker is sent its job anew with each recording."""
+
+
+class Excerpt(NamedTuple):
+    """A recording, with its own start and end in place of the settings' if it has either."""
+
+    query: str
+    start: float | None = None
+    end: float | None = None
+
+
+Outcomes = Generator[Outcome[Excerpt, SpotResult], None, None]
+
+
+@dataclass(frozen=True)
+class SpotJob:
+    """Call it with an Excerpt. Unlike a Transcriber it pickles, so workers can be given it."""
+
+    dictionary: Dictionary
+    settings: SpotSettings
+    view: View | None = None
+    output: Output = field(default_factory=Output)
+    key: str = field(default_factory=secrets.token_hex)
+
+    @classmethod
+    def prepare(cls, dictionary: DictionaryLike, settings: SpotSettings) -> "SpotJob":
+        """Raises any fault of the dictionary, the gloss or the clip, before the long work."""
+        job = cls(Dictionary.open(dictionary), settings)
+        if settings.like is not None:
+            job = replace(job, view=SoughtClip.read(settings.like, settings.tracker))
+        job._transcriber().check(settings)
+        return job
+
+    def fingerprint(self) -> tuple[object, ...]:
+        """All that decides a result, other than the recording."""
+        opened, clip = self.dictionary, None
+        if isinstance(self.view, SoughtClip):
+            arrays = self.view.segment.track.per_frame().values()
+            points = b"".join(values.tobytes() for values in arrays)
+            clip = hashlib.sha256(points).hexdigest(), self.view.gloss
+        state = opened.about(), opened.revision(), encoder_revision(opened.folder)
+        return *state, clip, replace(self.settings, like=None, cache=True)
+
+    def run(self, excerpts: Sequence[Excerpt], jobs: int | None, cluster: str | None) -> Outcomes:
+        """Yield each when it is done. With a cluster, the excerpts must be whole recordings."""
+        if cluster is None:
+            return run_jobs(self, excerpts, jobs, label="Recordings")
+        return self._run_with_cluster(excerpts, jobs, cluster)
+
+    def __call__(self, excerpt: Excerpt) -> SpotResult:
+        path, settings = Path(excerpt.query), self.settings
+        if path.is_dir():
+            raise InputError(f"{path}: it holds no video, .pose file or hand path. Name another.")
+        if (excerpt.start, excerpt.end) != (None, None):
+            settings = replace(settings, start=excerpt.start, end=excerpt.end)
+        cache = TrackCache(path) if settings.cache and is_video(path) else None
+        return self._spot(excerpt.query, _load(path, settings, cache), settings)
+
+    def _spot(self, query: str, signers: Signers, settings: SpotSettings) -> SpotResult:
+        with progress_bar("Spotting", 1) as bar:
+            result = self._transcriber().spot_signers(
+                signers, settings, query, lambda share: bar.update(share - bar.n)
+            )
+        if plot := self.output.plot:
+            from signdex.spotting.epenthesis.plot import write_height_plot
+
+            check_new(plot, self.output.force)
+            track = signers[""].during(settings.part)
+            write_height_plot(track, plot, result.signs, Path(query).name)
+        return result
+
+    def _transcriber(self) -> Transcriber:
+        if (transcriber := _transcribers.get(self.key)) is None:
+            method, features = self.settings.method, self.settings.features
+            transcriber = Transcriber(self.dictionary, method, features, view=self.view)
+            _transcribers.clear()
+            _transcribers[self.key] = transcriber
+        return transcriber
+
+    def _run_with_cluster(
+        self, excerpts: Sequence[Excerpt], jobs: int | None, cluster: str
+    ) -> Outcomes:
+        """Its workers only track. The dictionary, the clip and the cache stay on this machine."""
+        checked = run_jobs(self._needs_tracking, excerpts, 1, label="Checking")
+        sent = [outcome.index for outcome in checked if outcome.value]
+        files = [File(Path(excerpts[index].query)) for index in sent]
+        track = partial(
+            _track_remotely, replace(self.settings, sign=None, like=None, min_score=LEAST_SCORE)
+        )
+        with closing(run_jobs(track, files, jobs, label="Recordings", cluster=cluster)) as outcomes:
+            for outcome in outcomes:
+                index = sent[outcome.index]
+                excerpt = excerpts[index]
+                if outcome.value is None:
+                    yield Outcome(index, excerpt, error=outcome.error)
+                else:
+                    yield attempt(index, excerpt, partial(self._receive, excerpt, *outcome.value))
+        others = sorted(set(range(len(excerpts))) - set(sent))
+        with closing(run_jobs(self, [excerpts[i] for i in others], label="Recordings")) as rest:
+            for one in rest:
+                yield Outcome(others[one.index], one.input, one.value, one.error)
+
+    def _needs_tracking(self, excerpt: Excerpt) -> bool:
+        path, settings = Path(excerpt.query), self.settings
+        if not (is_video(path) and path.is_file()):
+            return False
+        if not settings.cache:
+            return True
+        people: list[Person] = ["left", "right"] if settings.person == "all" else [settings.person]
+        cache, part = TrackCache(path), with_run_up(settings.part)
+        return not all(cache.find(TrackingOptions(settings.tracker, one), part) for one in people)
+
+    def _receive(self, excerpt: Excerpt, signers: Signers, made: "_MadeTracks") -> SpotResult:
+        if self.settings.cache:
+            cache = TrackCache(Path(excerpt.query))
+            for (options, part), track in made.items():
+                cache.keep(options, part, track)
+        return self._spot(excerpt.query, signers, self.settings)
+
+
+class _MadeTracks(dict[tuple[TrackingOptions, Span], Track]):
+    """Takes the place of the cache on a cluster's worker, and is sent back to fill the real one."""
+
+    def track(self, options: TrackingOptions, part: Span, make: Callable[[], Track]) -> Track:
+        self[options, part] = replace(make(), body=None)
+        return self[options, part]
+
+
+def _track_remotely(settings: SpotSettings, file: File) -> tuple[Signers, _MadeTracks]:
+    made = _MadeTracks()
+    return _load(file.path, settings, made), made
+
+
+def _load(path: Path, settings: SpotSettings, cache: Cache | None) -> Signers:
+    tracker, person, part = settings.tracker, settings.person, settings.part
+    with tracking_progress(with_run_up(part)) as watch:
+        return load_signers(path, tracker, person, part, cache=cache, watch=watch)
