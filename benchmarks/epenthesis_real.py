@@ -13,7 +13,7 @@ import time
 from benchmarks.common import data, report, tracks_of
 from benchmarks.numerals import numeral_examples
 from benchmarks.trials import listed_videos
-from signdex.evaluation.measures import Spotted, Tally, tally
+from signdex.evaluation.measures import Tally, tally
 from signdex.evaluation.ranking import LabelledExamples
 from signdex.formats.lists import read_list
 from signdex.formats.paths import read_hand_path
@@ -30,10 +30,7 @@ def rows(name, examples, read_tracks, *, ordered):
         spotter = CrfSpotter(examples, features=features)
         training, total, runs = time.process_time() - start, Tally(), 0
         for entry, track in zip(entries, tracks, strict=True):
-            spotted = [
-                Spotted(one.span, examples.words[one.signs[0]] if one.recognised else ())
-                for one in spotter.spot(track)
-            ]
+            spotted = spotter.spot(track)
             total += tally(entry.glosses, spotted, ordered=ordered)
             runs += len(spotted)
         shares = [f"{total.measures()[measure]:.1%}" for measure in MEASURES]

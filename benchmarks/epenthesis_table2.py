@@ -39,7 +39,7 @@ def main() -> None:
     for name, (spotter, tracks) in runs.items():
         found = [spotter.spot(track) if track else [] for track in tracks]
         right = np.array([
-            [one.recognised and examples.words[one.signs[0]] for one in signs]
+            [one.gloss and examples.words[one.candidates[0].sign.id] for one in signs]
             == [{gloss} for gloss in trial.glosses]
             for trial, signs in zip(trials, found, strict=True)
         ])  # fmt: skip

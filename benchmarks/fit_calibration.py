@@ -146,11 +146,11 @@ def places_in_order(folds: int = 4) -> Named:
         others = (one for index, one in enumerate(passages) if index % folds != fold)
         examples = LabelledExamples.of(signs_in(others))
         matcher, rows, truths = PlaceMatcher(examples), [], []
-        spotter = PlaceSpotter(matcher, SignOrder.of(examples))
+        spotter = PlaceSpotter(matcher, SignOrder.of(examples), examples.entries)
         for passage in passages[fold::folds]:
             for found in spotter.spot(passage.track, top=1):
                 row = -matcher.distances(places_of(passage.track), np.array([found.span]))[0]
-                swapped = [found.signs[0], row.argmax()]
+                swapped = [found.candidates[0].sign.id, row.argmax()]
                 row[swapped] = row[swapped[::-1]]
                 rows.append(row)
                 truths.append(Labelled(signed_at(passage, found.span), None))

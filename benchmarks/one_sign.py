@@ -7,12 +7,10 @@ dictionary, and by the same signer's clip of it. A sentence is found if it gives
 import numpy as np
 
 from benchmarks.common import data, report, tracks_of
-from signdex.batches.settings import LEAST_SCORE
-from signdex.batches.work import CLIP_ID, ClipTranscriber, occurrences
 from signdex.dictionary import Dictionary
 from signdex.formats.lists import read_list
 from signdex.matching.span import find_segment
-from signdex.spotting.transcriber import Transcriber
+from signdex.spotting.transcriber import CLIP_ID, LEAST_SCORE, SoughtClip, Transcriber, occurrences
 
 
 def main() -> None:
@@ -25,12 +23,13 @@ def main() -> None:
     for clip, track in zip(clips, tracks_of([entry.file for entry in clips]), strict=True):
         true += [clip.gloss in entry.glosses for entry in sentences]
         ids = {sign.id for sign in dictionary.signs() if clip.gloss in (sign.gloss, *sign.also)}
-        by_gloss += [occurrences(result, ids, LEAST_SCORE) for result in spotted]
-        alike = map(ClipTranscriber(dictionary, find_segment(track), clip.gloss).spot, tracks)
-        by_clip += [occurrences(result, {CLIP_ID}, LEAST_SCORE) for result in alike]
+        by_gloss += [occurrences(result.signs, ids, LEAST_SCORE) for result in spotted]
+        sought = SoughtClip(find_segment(track), clip.gloss)
+        alike = map(Transcriber(dictionary, view=sought).spot, tracks)
+        by_clip += [occurrences(result.signs, {CLIP_ID}, LEAST_SCORE) for result in alike]
     rows = []
     for option, results in (("--sign", by_gloss), ("--like", by_clip)):
-        found = np.array([bool(result.signs) for result in results])
+        found = np.array([bool(signs) for signs in results])
         right = (found & true).sum()
         rows.append([option, sum(true), f"{right / sum(true):.0%}", f"{right / found.sum():.0%}"])
     report("one_sign", ["Option", "Occurrences", "Found", "Finds that are right"], rows)

@@ -70,7 +70,10 @@ def spotted_alone(
         for query in shuffled(queries)[:40]:
             if found := spotter.spot(change(query).segment.track, top=1):
                 one = max(found, key=lambda one: one.span.end - one.span.start)
-                yield one.scores[0], query.gloss in examples.words[one.signs[0]]
+                yield (
+                    one.candidates[0].score,
+                    query.gloss in examples.words[one.candidates[0].sign.id],
+                )
 
 
 def spotted(passages: Sequence[Passage], signs: Sequence[Labelled]) -> Iterator[Shown]:
@@ -84,7 +87,7 @@ def spotted(passages: Sequence[Passage], signs: Sequence[Labelled]) -> Iterator[
         )
         if len(truths) == len(found):
             for one, gloss in zip(found, truths, strict=True):
-                yield one.scores[0], gloss in examples.words[one.signs[0]]
+                yield one.candidates[0].score, gloss in examples.words[one.candidates[0].sign.id]
 
 
 def cases() -> Iterator[tuple[str, Iterator[Shown]]]:

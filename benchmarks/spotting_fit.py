@@ -16,7 +16,7 @@ from benchmarks.options import parse_options
 from benchmarks.spotting_sets import Test, aslearn, spliced
 from signdex.evaluation.measures import Tally
 from signdex.matching.learned import LearnedMatcher, load_encoder
-from signdex.spotting.by_embedding import CONSTANTS, Constants, EmbeddingSpotter, read_signs
+from signdex.spotting.by_embedding import CONSTANTS, Constants, EmbeddingSpotter
 from signdex.spotting.results import CANDIDATES
 
 START = Constants(inside=4.5, whole=0.1, match=3, per_sign=2, leniency=0.5)
@@ -29,8 +29,8 @@ class Scored:
     """A test with every proposed span looked up once, so that trying constants is quick."""
 
     def __init__(self, test: Test, encoder=None) -> None:
-        spotter = EmbeddingSpotter(LearnedMatcher(test.examples, encoder))
-        self.test, self.parts = test, []
+        spotter = EmbeddingSpotter(LearnedMatcher(test.examples, encoder), test.examples.entries)
+        self.test, self.spotter, self.parts = test, spotter, []
         for passage in test.passages:
             lattice = spotter.lattice(passage.track)
             evidence, _ = spotter.score(passage.track, lattice.proposals.spans)
@@ -41,7 +41,7 @@ class Scored:
         for lattice, evidence in self.parts:
             rows = lattice.best_rows(constants)
             spans = lattice.proposals.spans[rows]
-            readings.append(read_signs(spans, evidence[rows], CANDIDATES, constants))
+            readings.append(self.spotter.read_signs(spans, evidence[rows], CANDIDATES, constants))
         return self.test.score(readings)
 
 

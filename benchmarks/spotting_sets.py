@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.common import data, tracks_of, wlasl_clips
 from signdex.dictionary import Dictionary
-from signdex.evaluation.measures import Spotted, Tally, tally
+from signdex.evaluation.measures import Tally, tally
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.formats.lists import read_list
 from signdex.formats.paths import read_hand_path
 from signdex.matching.matcher import Examples
 from signdex.matching.span import find_segment
-from signdex.spotting.results import Found, Spotter
+from signdex.spotting.results import Spotter, TimedSign
 from signdex.track import Span, Track
 from signdex.training.boundaries import citations_by_signer, sentences
 
@@ -45,16 +45,12 @@ class Test:
     def run(self, spotter: Spotter) -> Tally:
         return self.score([spotter.spot(passage.track) for passage in self.passages])
 
-    def score(self, readings: Sequence[Sequence[Found]]) -> Tally:
+    def score(self, readings: Sequence[Sequence[TimedSign]]) -> Tally:
         tallies = (
-            tally(one.glosses, list(map(self._spotted, found)), one.spans, ordered=self.ordered)
+            tally(one.glosses, found, one.spans, ordered=self.ordered)
             for one, found in zip(self.passages, readings, strict=True)
         )
         return sum(tallies, Tally())
-
-    def _spotted(self, found: Found) -> Spotted:
-        words = [self.words[sign] for sign in found.signs]
-        return Spotted(found.span, words[0] if found.recognised else (), set().union(*words))
 
 
 def digit_strings() -> list[Passage]:

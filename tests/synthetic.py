@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from signdex.dictionary import Sign
 from signdex.matching.segment import Segment
 from signdex.track import FACES_PER_SHOULDER_WIDTH, FINGERS, JOINTS, LEFT, RIGHT, Span, Track
 
@@ -169,8 +170,16 @@ class ExampleList:
     def sign_count(self):
         return int(self.signs.max()) + 1
 
+    @property
+    def entries(self):
+        return [named_sign(index) for index in range(self.sign_count)]
+
     def described(self, key, describe):
         return np.arange(len(self.segments)), np.stack([describe(s) for s in self.segments])
+
+
+def named_sign(index, gloss=None):
+    return Sign(index, gloss or f"sign {index}", "", (), {}, (), 1, public=True)
 
 
 def example_list(sign_count, signers=(0,)):

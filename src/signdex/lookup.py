@@ -2,8 +2,9 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from os import fspath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from signdex.matching.segment import Hands, Segment
 from signdex.matching.span import find_segment
 from signdex.recordings import RUN_UP, Limit, is_video, load_track
 from signdex.support.arrays import Floats, Ints
+from signdex.support.jobs import run_jobs
 from signdex.support.reading import PathName
 from signdex.track import SIDES, Side, Span, Track
 from signdex.tracking import Person, TrackingOptions
@@ -135,6 +137,28 @@ class Searcher:
         )  # fmt: skip
         return self.rank(segment, top=top, name=None if isinstance(query, Track) else fspath(query))
 
+    def search_files(
+        self,
+        queries: Sequence[str],
+        jobs: int | None = None,
+        *,
+        top: int = 10,
+        tracker: str = "neural",
+        person: Person = None,
+        **marks: Any,
+    ) -> Iterator[SearchResult | InputError]:
+        """As `search` for each file in turn, with `jobs` videos being tracked at once."""
+        self.prepare()
+        options, images = TrackingOptions(tracker, person), uses_hand_images(self.method)
+        read = partial(read_query, options=options, images=images, **marks)
+        # Files of points are read faster than a worker starts.
+        jobs = jobs if sum(map(is_video, queries)) > 1 else 1
+        for outcome in run_jobs(read, queries, jobs, label="Searching", ordered=True):
+            if outcome.value is None:
+                yield InputError(explain(str(outcome.error), outcome.input))
+            else:
+                yield self.rank(outcome.value, top=top, name=outcome.input)
+
     def rank(self, segment: Segment, *, top: int = 10, name: str | None = None) -> SearchResult:
         """Look up a sign whose span and hands are settled, such as a dictionary's own example."""
         if top < 1:
@@ -173,23 +197,13 @@ def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
 
 
 def search(
-    query: Query,
-    dictionary: DictionaryLike = None,
-    *,
-    top: int = 10,
-    method: str = DEFAULT_METHOD,
-    tracker: str = "neural",
-    person: Person = None,
-    start: float | None = None,
-    end: float | None = None,
-    hands: Hands | None = None,
-    dominant: Side | None = None,
+    query: Query, dictionary: DictionaryLike = None, *, method: str = DEFAULT_METHOD, **options: Any
 ) -> SearchResult:
-    """Look up one sign, by default in the built-in ASL dictionary. For many, keep a Searcher."""
-    return Searcher(dictionary, method).search(
-        query, top=top, tracker=tracker, person=person, start=start, end=end, hands=hands,
-        dominant=dominant,
-    )  # fmt: skip
+    """Look up one sign, by default in the built-in ASL dictionary.
+
+    The `options` are those of `Searcher.search`. For many queries, keep a Searcher.
+    """
+    return Searcher(dictionary, method).search(query, **options)
 
 
 def check_marks(

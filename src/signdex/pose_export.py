@@ -9,9 +9,8 @@ from pathlib import Path
 
 from signdex.errors import InputError, SigndexError
 from signdex.formats.pose import write_pose
-from signdex.recordings import RECORDING_SUFFIXES, load_track
+from signdex.recordings import RECORDING_SUFFIXES, load_track, watch_in_terminal
 from signdex.support.jobs import run_jobs
-from signdex.support.progress import tracking_progress
 from signdex.support.workers import File
 from signdex.support.writing import OutputFolder, check_distinct, check_new, check_not_inputs
 from signdex.track import Track
@@ -107,7 +106,7 @@ def export_poses(
 
 
 def _track(video: File, options: TrackingOptions) -> Track:
-    with tracking_progress() as watch:
+    with watch_in_terminal() as watch:
         track = load_track(video.path, options, watch=watch)
     if not track.seen.any():
         raise InputError(f"{video.path}: no hand was found. Use a recording that shows the hands.")

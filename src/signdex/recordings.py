@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -15,6 +15,7 @@ from signdex.formats import lists
 from signdex.formats.paths import read_hand_path
 from signdex.formats.pose import people_in_pose, read_pose
 from signdex.formats.table import has_header
+from signdex.support.jobs import progress_bar
 from signdex.support.reading import TABLE_SUFFIXES, PathName
 from signdex.track import Span, Track
 from signdex.tracking import Person, TrackingOptions, find_people, track_video
@@ -156,6 +157,14 @@ def watch_progress(video: PathName, progress: Callable[[float], object], limit: 
         length = frame.time + 0.5
         progress(0)
     return lambda frame: progress(frame.time / length)
+
+
+@contextmanager
+def watch_in_terminal(part: Span = WHOLE) -> Iterator[Watch]:
+    """A `watch` that draws a progress bar while `part` is tracked."""
+    start, end = with_run_up(part)
+    with progress_bar("Tracking", end - start if math.isfinite(end) else None) as bar:
+        yield lambda frame: bar.update(max(0.0, frame.time - start) - bar.n)
 
 
 def _refuse_other_kinds(path: Path) -> None:

@@ -12,14 +12,14 @@ from pose_format import Pose
 from pose_format.numpy import NumPyPoseBody
 
 import signdex
-from signdex.batches import Batch, signers, spot_files, work
+from signdex import recordings
+from signdex.batches import Batch, spot_files
 from signdex.cli import main
 from signdex.formats.pose import write_pose
 from signdex.matching.methods import make_matcher
 from signdex.matching.span import find_bouts, find_segment
-from signdex.recordings import load_track
 from signdex.spotting import transcriber
-from signdex.spotting.results import Found
+from signdex.spotting.results import TimedSign
 from signdex.support.writing import RECEIPTS
 from signdex.track import Span, Track
 from tests.dictionaries import WORDS, save_list, save_sign, small_dictionary
@@ -46,19 +46,24 @@ class BoutSpotter:
 
     def __init__(self, _method, examples, *_):
         self.matcher = make_matcher("learned", examples)
+        self.signs = examples.entries
+
+    def unseen(self, _track):
+        return []
 
     def spot(self, track, top, _progress):
         spans = find_bouts(track)
         segments = [find_segment(track, start=span.start, end=span.end) for span in spans]
         scores = zip(spans, self.matcher.score(segments).confidence, strict=True)
-        return [Found.ranked(span, row, top, recognised=True) for span, row in scores]
+        return [
+            TimedSign.ranked(span, row, self.signs, top, recognised=True) for span, row in scores
+        ]
 
 
 @pytest.fixture(autouse=True)
 def bout_spotter(request, monkeypatch):
     if "real_spotter" not in request.node.name:
-        for module in (transcriber, work):
-            monkeypatch.setattr(module, "make_spotter", BoutSpotter)
+        monkeypatch.setattr(transcriber, "make_spotter", BoutSpotter)
 
 
 @pytest.fixture(scope="module")
@@ -221,7 +226,7 @@ def test_into_an_existing_file(run, tmp_path):
 def test_refusals_come_before_the_work(run, tmp_path, monkeypatch, line, status, cause):
     (tmp_path / "mine.eaf").write_text("mine")
     read = []
-    monkeypatch.setattr(signers, "load_track", lambda *arguments: read.append(arguments))
+    monkeypatch.setattr(recordings, "load_track", lambda *arguments, **_: read.append(arguments))
     assert cause in run(line, status=status).stderr
     assert (read, (tmp_path / "mine.eaf").read_text()) == ([], "mine")
 
@@ -244,14 +249,13 @@ def test_an_untimed_path_fails_alone(run, talks, tmp_path, monkeypatch):
 def test_a_video_is_tracked_once_and_agrees_with_its_pose_file(run, tmp_path, monkeypatch):
     track, tracked = passage([0, 1])[0], []
     late = replace(track, times=(1800 + np.arange(len(track))) * 1001 / 30_000)
-    monkeypatch.setattr(signers, "load_track", lambda *_: tracked.append(1) or late)
+    monkeypatch.setattr(recordings, "track_video", lambda *_, **__: tracked.append(1) or late)
     shutil.copy(write_video(tmp_path / "a.mp4"), "b.mp4")
     write_pose(late, tmp_path / "a.pose")
     run("a.mp4 --no-cache")
     assert not (tmp_path / "tracks").exists()
     first, second = run("a.mp4 b.mp4 --json").lines
     assert (len(tracked), first["signs"]) == (2, second["signs"])
-    monkeypatch.setattr(signers, "load_track", load_track)
     (pose,) = run("a.pose --json").lines
     times = [[(s["start"], s["end"]) for s in line["signs"]] for line in (first, pose)]
     assert times[0][0][0] > 60
@@ -320,3 +324,24 @@ def test_timed_rows_are_spotted_only_when_asked(talks, dictionary):
     assert signdex.evaluate(queries, dictionary, jobs=1).summary["queries"] == 3
     summary = signdex.evaluate(queries, dictionary, method="spans").summary
     assert (summary["passages"], summary["exact"], summary["segment_f1"]) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"sign": "water"}, {"like": "talks/one.pose", "min_score": 0.01}, {"person": "all", "top": 2}],
+)
+def test_the_function_takes_the_commands_options(run, dictionary, options):
+    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+    (line,) = run(f"talks/one.pose --json {flags}").lines
+    assert line["signs"]
+    assert signdex.spot("talks/one.pose", dictionary, **options).as_json() == line
+
+
+def test_the_function_keeps_a_videos_track_only_if_asked(dictionary, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIGNDEX_TRACKS", str(tmp_path / "tracks"))
+    monkeypatch.setattr(recordings, "track_video", lambda *_, **__: passage([0])[0])
+    video = write_video(tmp_path / "a.mp4")
+    signdex.spot(video, dictionary)
+    assert not (tmp_path / "tracks").exists()
+    signdex.spot(video, dictionary, cache=True)
+    assert len(list((tmp_path / "tracks").iterdir())) == 1

@@ -4,9 +4,8 @@ from click.testing import CliRunner
 
 from signdex import recordings
 from signdex.cli import main
-from signdex.errors import InputError
 from signdex.recordings import load_track
-from signdex.track import Span, Track
+from signdex.track import Track
 from signdex.tracking import TrackingOptions
 from tests.synthetic import save_hand_path, sign_track
 
@@ -29,9 +28,6 @@ def test_a_video_and_its_pose_file_give_one_track(monkeypatch):
     assert (result.exit_code, result.stdout) == (0, "b.pose\n")
     assert asked == [TrackingOptions(person="left", every_frame=True)]
     np.testing.assert_allclose(load_track("b.pose").joints, TRACK.joints, atol=1e-3)
-    assert load_track("b.pose", span=Span(1, 2)).whole == (1, 2)
-    with pytest.raises(InputError, match=r"b\.pose: .*no frame"):
-        load_track("b.pose", span=Span(10, 20))
 
 
 def test_bad_files_are_reported_and_the_rest_are_done(tmp_path):

@@ -1,14 +1,24 @@
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import pytest
 
-from signdex.evaluation.measures import Spotted, Tally, fixed_cuts, tally, tally_segments
+from signdex.evaluation.measures import Tally, fixed_cuts, tally, tally_segments
+from signdex.lookup import Match
+from signdex.spotting.results import TimedSign
 from signdex.track import Span
+from tests.synthetic import named_sign
+
+
+def match(word):
+    """Each letter is a word for the one sign."""
+    return Match(replace(named_sign(0, word[:1]), also=tuple(word[1:])), 0.5)
 
 
 def read(*words):
-    return [Spotted(Span(at, at + 1), set(word), set(word)) for at, word in enumerate(words)]
+    words = ["".join(word) for word in words]
+    return [TimedSign(at, at + 1, one[:1] or None, (match(one),)) for at, one in enumerate(words)]
 
 
 def test_a_substitution_and_an_insertion():
@@ -25,7 +35,7 @@ def test_order_counts_only_when_asked():
 
 
 def test_a_sign_without_a_gloss_is_a_segment_with_candidates_but_no_word():
-    counts = tally("a", [Spotted(Span(0, 1), (), {"a", "b"})], [Span(0, 1)])
+    counts = tally("a", [TimedSign(0, 1, None, (match("b"), match("a")))], [Span(0, 1)])
     assert (counts.glossed, counts.right, counts.shortlisted) == (0, 0, 1)
     assert counts.measures()["segment_f1"] == 1
 

@@ -1,6 +1,5 @@
 """Scores are probabilities whatever was compared, and a method says what it cannot see."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +7,10 @@ import numpy as np
 import pytest
 
 import signdex
+from signdex.data import read_constants
 from signdex.dictionary import Dictionary, Filing
 from signdex.lookup import read_query
-from signdex.matching.matcher import FITTED, fitted
+from signdex.matching.matcher import fitted
 from tests.dictionaries import WORDS, segment, small_dictionary
 from tests.synthetic import path_only, sentence
 
@@ -87,6 +87,6 @@ def test_a_crf_that_knows_one_sign_is_not_sure_of_another(tmp_path):
 
 
 def test_every_calibration_keeps_the_ranking_at_any_depth():
-    for name in json.loads(FITTED.read_text("utf-8")):
+    for name in read_constants("calibration"):
         for depth in (1, 10, 10_000):
             assert (np.diff(fitted(name).evidence(np.linspace(-9, 4, 20), depth)) > 0).all()

@@ -8,7 +8,7 @@ from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
 from signdex.matching.segment import Segment
 from signdex.spotting.epenthesis import CrfSpotter
-from signdex.spotting.epenthesis import spotter as spotter_module
+from signdex.spotting.epenthesis import crf
 from signdex.spotting.epenthesis.detector import Code, code_of, detect
 from signdex.spotting.epenthesis.features import SHAPE, describe
 from signdex.spotting.epenthesis.plot import write_height_plot
@@ -63,7 +63,7 @@ def spotter():
 
 
 def read(spotter, track):
-    return [int(found.signs[0]) for found in spotter.spot(track)]
+    return [found.candidates[0].sign.id for found in spotter.spot(track)]
 
 
 def test_the_codes_change_at_the_papers_thresholds():
@@ -120,7 +120,7 @@ def sign_spotter():
 def test_one_and_two_handed_signs_are_read_without_their_rise(sign_spotter, index, signer):
     track = sentence([index], signer)[0]
     (found,) = sign_spotter.spot(track)
-    assert (found.signs[0], found.recognised) == (index, True)
+    assert found.gloss == f"sign {index}"
     assert found.span == pytest.approx(sign_span(index, signer), abs=0.3)
     assert read(sign_spotter, path_only(track)) == [index]
 
@@ -136,8 +136,8 @@ def test_the_histogram_comes_from_joints_or_an_outline_and_a_bare_path_has_none(
 
 
 def test_the_model_is_cached_until_the_examples_change_or_it_is_damaged(tmp_path, monkeypatch):
-    trainings, train = [], spotter_module.train
-    monkeypatch.setattr(spotter_module, "train", lambda c: trainings.append(1) or train(c))
+    trainings, train = [], crf.train
+    monkeypatch.setattr(crf, "train", lambda c: trainings.append(1) or train(c))
     track = drawing("z")[0]
     for _ in range(2):
         assert read(CrfSpotter(drawn_examples(["z", "n"]), tmp_path), track) == [0]

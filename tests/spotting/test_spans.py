@@ -7,17 +7,18 @@ import pytest
 import signdex
 from signdex.dictionary import Dictionary, Filing
 from signdex.evaluation.measures import tally_segments
+from signdex.lookup import Match
 from signdex.matching.paths.shapes import warped_costs
 from signdex.matching.segment import Segment
 from signdex.spotting.by_embedding import without_repeats
 from signdex.spotting.decoding import PAUSE, SignOrder
 from signdex.spotting.methods import make_spotter
-from signdex.spotting.results import Found
+from signdex.spotting.results import TimedSign
 from signdex.spotting.transcriber import find_untracked
 from signdex.support.arrays import along_path
-from signdex.track import Span, Track
+from signdex.track import Track
 from tests.dictionaries import WORDS, small_dictionary
-from tests.synthetic import ExampleList, Signer, example_list, path_only, sentence
+from tests.synthetic import ExampleList, Signer, example_list, named_sign, path_only, sentence
 
 DRAWINGS = {
     "2": [(0, 0.2), (0.3, 0), (0.6, 0.2), (0, 1), (0.6, 1)],
@@ -37,7 +38,7 @@ def spotter(*, joints=True):
 
 
 def read(found):
-    return [int(one.signs[0]) for one in found if one.recognised]
+    return [one.candidates[0].sign.id for one in found if one.gloss]
 
 
 def path_track(points):
@@ -64,7 +65,9 @@ def test_signs_are_read_in_order_with_their_times(signer, joints):
     found = spotter(joints=joints).spot(track if joints else path_only(track), top=3)
     assert read(found) == [3, 0, 5, 1]
     assert tally_segments(spans, [one.span for one in found]).shared_segments == 4
-    assert all(len(one.signs) == 3 and (np.diff(one.scores) <= 0).all() for one in found)
+    scores = np.array([[match.score for match in one.candidates] for one in found])
+    assert scores.shape == (len(found), 3)
+    assert (np.diff(scores) <= 0).all()
 
 
 def test_a_long_passage_is_read_across_its_windows_with_rising_progress():
@@ -91,7 +94,7 @@ def test_rest_holds_no_sign(frames, joints):
 
 def test_a_repeated_movement_is_one_sign_unless_a_pause_divides_it():
     def sign(start, index):
-        return Found(Span(start, start + 0.3), np.array([index]), np.array([0.8]), True)
+        return TimedSign(start, start + 0.3, f"sign {index}", (Match(named_sign(index), 0.8),))
 
     joined = without_repeats([sign(0, 1), sign(0.4, 1), sign(0.8, 2), sign(2, 2)])
     assert [one.span.start for one in joined] == [0, 0.8, 2]
@@ -171,4 +174,4 @@ def test_a_sign_that_the_dictionary_lacks_is_marked_without_a_gloss():
     track, spans = sentence([3, 0], 5)
     found = make_spotter("spans", example_list(2)).spot(track)
     assert tally_segments(spans, [one.span for one in found]).shared_segments == 2
-    assert [one.recognised for one in found] == [False, True]
+    assert [one.gloss for one in found] == [None, "sign 0"]

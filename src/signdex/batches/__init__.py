@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from signdex.batches.outputs import Output, find_recordings
-from signdex.batches.spot_job import Excerpt, SpotJob
+from signdex.batches.spot_job import RecordingPart, SpotJob
 from signdex.dictionary import DictionaryLike
 from signdex.errors import InputError, SigndexError, explain
 from signdex.formats.transcripts import write_transcripts
 from signdex.spotting.results import SpotResult
-from signdex.spotting.settings import SpotSettings
+from signdex.spotting.transcriber import SpotSettings
 from signdex.support.reading import PathName
 from signdex.support.writing import OutputFolder, check_not_inputs
 
@@ -71,7 +71,7 @@ class Batch:
         spot_kept = output.plot or not skip_kept
         done = {query: one for query, one in there.items() if one.error or not spot_kept}
         to_come = Counter(self.queries)
-        waiting = [Excerpt(query) for query in to_come if query not in done]
+        waiting = [RecordingPart(query) for query in to_come if query not in done]
         transcripts = []
         with closing(job.run(waiting, jobs, cluster)) as outcomes:
             for query in self.queries:

@@ -16,20 +16,20 @@ from signdex.support.reading import TABLE_SUFFIXES, PathName, files_under
 from signdex.support.writing import check_distinct, check_new, check_not_inputs
 
 
-class Named(NamedTuple):
+class NamedRecording(NamedTuple):
     query: str
     name: Path
     """Its place within the folder that was given, or else its file's name."""
 
 
-def find_recordings(queries: Iterable[PathName]) -> list[Named]:
+def find_recordings(queries: Iterable[PathName]) -> list[NamedRecording]:
     """A folder gives those in it, at any depth. One with none stays, to fail in its turn."""
     found = []
     for query in queries:
         path = Path(query)
         files = filter(_is_recording, files_under(path)) if path.is_dir() else ()
-        inside = [Named(str(file), file.relative_to(path)) for file in files]
-        found += inside or [Named(fspath(query), Path(path.name or "folder"))]
+        inside = [NamedRecording(str(file), file.relative_to(path)) for file in files]
+        found += inside or [NamedRecording(fspath(query), Path(path.name or "folder"))]
     return found
 
 
@@ -65,7 +65,7 @@ class Output:
     def file(self) -> Path | None:
         return None if self.path is None or self.folder else Path(self.path)
 
-    def targets(self, recordings: Sequence[Named]) -> dict[str, Path]:
+    def targets(self, recordings: Sequence[NamedRecording]) -> dict[str, Path]:
         """Each query's own file, if they go into a folder. Raises SigndexError for wrong usage."""
         if self.into and not self.file:
             raise SigndexError("--into writes a copy. Name it with -o COPY.eaf.")
@@ -82,7 +82,7 @@ class Output:
         check_not_inputs(written, (one.query for one in recordings))
         return targets
 
-    def check_ready(self, recordings: Sequence[Named]) -> None:
+    def check_ready(self, recordings: Sequence[NamedRecording]) -> None:
         """Find out now what would otherwise stop the results from being written, hours later."""
         files = [file for file in (self.file, self.plot) if file]
         for file in files:
@@ -96,7 +96,7 @@ class Output:
             for one in recordings:
                 origin_of(document, Path(one.query))
 
-    def _in_folder(self, folder: Path, recordings: Sequence[Named]) -> dict[str, Path]:
+    def _in_folder(self, folder: Path, recordings: Sequence[NamedRecording]) -> dict[str, Path]:
         format = self.format or FORMATS[0]
         check_format(format, 1)
         targets: dict[str, Path] = {}

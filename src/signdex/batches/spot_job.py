@@ -13,12 +13,10 @@ from signdex.batches.outputs import Output
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import InputError
 from signdex.matching.methods import encoder_revision
-from signdex.recordings import Cache, is_video, load_signers, with_run_up
+from signdex.recordings import Cache, is_video, load_signers, watch_in_terminal, with_run_up
 from signdex.spotting.results import SpotResult
-from signdex.spotting.settings import LEAST_SCORE, SpotSettings
-from signdex.spotting.transcriber import SoughtClip, Transcriber, View
-from signdex.support.jobs import Outcome, attempt, run_jobs
-from signdex.support.progress import progress_bar, tracking_progress
+from signdex.spotting.transcriber import LEAST_SCORE, SoughtClip, SpotSettings, Transcriber, View
+from signdex.support.jobs import Outcome, attempt, progress_bar, run_jobs
 from signdex.support.workers import File
 from signdex.support.writing import check_new
 from signdex.track import Span, Track
@@ -31,7 +29,7 @@ _transcribers: dict[str, Transcriber] = {}
 """That of the latest job in this process. A worker is sent its job anew with each recording."""
 
 
-class Excerpt(NamedTuple):
+class RecordingPart(NamedTuple):
     """A recording, with its own start and end in place of the settings' if it has either."""
 
     query: str
@@ -39,12 +37,12 @@ class Excerpt(NamedTuple):
     end: float | None = None
 
 
-Outcomes = Generator[Outcome[Excerpt, SpotResult], None, None]
+Outcomes = Generator[Outcome[RecordingPart, SpotResult], None, None]
 
 
 @dataclass(frozen=True)
 class SpotJob:
-    """Call it with an Excerpt. Unlike a Transcriber it pickles, so workers can be given it."""
+    """Call it with a RecordingPart. Unlike a Transcriber it pickles, so workers can be given it."""
 
     dictionary: Dictionary
     settings: SpotSettings
@@ -71,20 +69,22 @@ class SpotJob:
         state = opened.about(), opened.revision(), encoder_revision(opened.folder)
         return *state, clip, replace(self.settings, like=None, cache=True)
 
-    def run(self, excerpts: Sequence[Excerpt], jobs: int | None, cluster: str | None) -> Outcomes:
-        """Yield each when it is done. With a cluster, the excerpts must be whole recordings."""
+    def run(
+        self, recordings: Sequence[RecordingPart], jobs: int | None, cluster: str | None
+    ) -> Outcomes:
+        """Yield each when it is done. With a cluster, the recordings must be whole."""
         if cluster is None:
-            return run_jobs(self, excerpts, jobs, label="Recordings")
-        return self._run_with_cluster(excerpts, jobs, cluster)
+            return run_jobs(self, recordings, jobs, label="Recordings")
+        return self._run_with_cluster(recordings, jobs, cluster)
 
-    def __call__(self, excerpt: Excerpt) -> SpotResult:
-        path, settings = Path(excerpt.query), self.settings
+    def __call__(self, recording: RecordingPart) -> SpotResult:
+        path, settings = Path(recording.query), self.settings
         if path.is_dir():
             raise InputError(f"{path}: it holds no video, .pose file or hand path. Name another.")
-        if (excerpt.start, excerpt.end) != (None, None):
-            settings = replace(settings, start=excerpt.start, end=excerpt.end)
+        if (recording.start, recording.end) != (None, None):
+            settings = replace(settings, start=recording.start, end=recording.end)
         cache = TrackCache(path) if settings.cache and is_video(path) else None
-        return self._spot(excerpt.query, _load(path, settings, cache), settings)
+        return self._spot(recording.query, _load(path, settings, cache), settings)
 
     def _spot(self, query: str, signers: Signers, settings: SpotSettings) -> SpotResult:
         with progress_bar("Spotting", 1) as bar:
@@ -108,30 +108,32 @@ class SpotJob:
         return transcriber
 
     def _run_with_cluster(
-        self, excerpts: Sequence[Excerpt], jobs: int | None, cluster: str
+        self, recordings: Sequence[RecordingPart], jobs: int | None, cluster: str
     ) -> Outcomes:
         """Its workers only track. The dictionary, the clip and the cache stay on this machine."""
-        checked = run_jobs(self._needs_tracking, excerpts, 1, label="Checking")
+        checked = run_jobs(self._needs_tracking, recordings, 1, label="Checking")
         sent = [outcome.index for outcome in checked if outcome.value]
-        files = [File(Path(excerpts[index].query)) for index in sent]
+        files = [File(Path(recordings[index].query)) for index in sent]
         track = partial(
             _track_remotely, replace(self.settings, sign=None, like=None, min_score=LEAST_SCORE)
         )
         with closing(run_jobs(track, files, jobs, label="Recordings", cluster=cluster)) as outcomes:
             for outcome in outcomes:
                 index = sent[outcome.index]
-                excerpt = excerpts[index]
+                recording = recordings[index]
                 if outcome.value is None:
-                    yield Outcome(index, excerpt, error=outcome.error)
+                    yield Outcome(index, recording, error=outcome.error)
                 else:
-                    yield attempt(index, excerpt, partial(self._receive, excerpt, *outcome.value))
-        others = sorted(set(range(len(excerpts))) - set(sent))
-        with closing(run_jobs(self, [excerpts[i] for i in others], label="Recordings")) as rest:
+                    yield attempt(
+                        index, recording, partial(self._receive, recording, *outcome.value)
+                    )
+        others = sorted(set(range(len(recordings))) - set(sent))
+        with closing(run_jobs(self, [recordings[i] for i in others], label="Recordings")) as rest:
             for one in rest:
                 yield Outcome(others[one.index], one.input, one.value, one.error)
 
-    def _needs_tracking(self, excerpt: Excerpt) -> bool:
-        path, settings = Path(excerpt.query), self.settings
+    def _needs_tracking(self, recording: RecordingPart) -> bool:
+        path, settings = Path(recording.query), self.settings
         if not (is_video(path) and path.is_file()):
             return False
         if not settings.cache:
@@ -140,12 +142,14 @@ class SpotJob:
         cache, part = TrackCache(path), with_run_up(settings.part)
         return not all(cache.find(TrackingOptions(settings.tracker, one), part) for one in people)
 
-    def _receive(self, excerpt: Excerpt, signers: Signers, made: "_MadeTracks") -> SpotResult:
+    def _receive(
+        self, recording: RecordingPart, signers: Signers, made: "_MadeTracks"
+    ) -> SpotResult:
         if self.settings.cache:
-            cache = TrackCache(Path(excerpt.query))
+            cache = TrackCache(Path(recording.query))
             for (options, part), track in made.items():
                 cache.keep(options, part, track)
-        return self._spot(excerpt.query, signers, self.settings)
+        return self._spot(recording.query, signers, self.settings)
 
 
 class _MadeTracks(dict[tuple[TrackingOptions, Span], Track]):
@@ -163,5 +167,5 @@ def _track_remotely(settings: SpotSettings, file: File) -> tuple[Signers, _MadeT
 
 def _load(path: Path, settings: SpotSettings, cache: Cache | None) -> Signers:
     tracker, person, part = settings.tracker, settings.person, settings.part
-    with tracking_progress(with_run_up(part)) as watch:
+    with watch_in_terminal(part) as watch:
         return load_signers(path, tracker, person, part, cache=cache, watch=watch)

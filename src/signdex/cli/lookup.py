@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from signdex.cli import options, output
-from signdex.errors import SigndexError
-from signdex.matching.methods import uses_hand_images
+from signdex.errors import InputError, SigndexError
 
 if TYPE_CHECKING:
     from signdex.lookup import SearchResult
@@ -46,15 +44,11 @@ def search_command(
 
     The sign's start, end and hands are found for you, unless you give them.
     """
-    from signdex.lookup import Searcher, check_marks, read_query
-    from signdex.recordings import is_video
-    from signdex.support.jobs import run_jobs
+    from signdex.lookup import Searcher, check_marks
     from signdex.support.writing import check_new, check_not_inputs
-    from signdex.tracking import TrackingOptions
 
-    marks = {name: given[name] for name in ("start", "end", "hands", "dominant")}
     with options.checking_usage():
-        check_marks(**marks)
+        check_marks(given["start"], given["end"])
         if picture:
             from signdex.figure.pictures import check_picture_name, write_picture
 
@@ -62,28 +56,20 @@ def search_command(
             check_not_inputs([picture], queries)
             if len(queries) > 1:
                 raise SigndexError("--picture draws the matches of one query. Give only one.")
-    read = partial(
-        read_query, options=TrackingOptions(given["tracker"], given["person"]),
-        images=uses_hand_images(given["method"]), **marks,
-    )  # fmt: skip
-    # Files of points are read faster than a worker starts.
-    jobs = given["jobs"] if sum(map(is_video, queries)) > 1 else 1
     with output.Failures(queries, as_json=as_json) as failures:
         if picture:
             check_new(picture, force)
-        searcher = Searcher(given["dictionary"], given["method"])
-        searcher.prepare()
-        for outcome in run_jobs(read, queries, jobs, label="Searching", ordered=True):
-            if outcome.value is None:
-                failures.add(outcome.input, outcome.error or "")
+        searcher = Searcher(given.pop("dictionary"), given.pop("method"))
+        for index, result in enumerate(searcher.search_files(queries, **given)):
+            if isinstance(result, InputError):
+                failures.add(queries[index], result)
                 continue
-            result = searcher.rank(outcome.value, top=given["top"], name=outcome.input)
             for warning in result.warnings:
-                output.warn(warning, outcome.input)
+                output.warn(warning, result.query)
             if as_json:
                 output.say_json(result.as_json())
             else:
-                _say_result(result, first=outcome.index == failures.count)
+                _say_result(result, first=index == failures.count)
             failures.succeeded()
             if picture:
                 best = [match.sign for match in result.matches]
@@ -125,7 +111,7 @@ def _other_words(words: tuple[str, ...]) -> str:
 def show_command(
     words: tuple[str, ...], dictionary: Path | None, destination: Path | None, force: bool
 ) -> None:
-    """Write an animation of the signs filed under a word."""
+    """Write an animation of the signs for a word."""
     from signdex.dictionary import Dictionary
     from signdex.figure.pictures import show
 

@@ -68,7 +68,7 @@ def spot_command(
     folder, stop it at any time, and run it again to go on.
     """
     from signdex.batches import Batch, Output
-    from signdex.spotting.settings import SpotSettings
+    from signdex.spotting.transcriber import SpotSettings
 
     to_write = Output(*(given.pop(key) for key in ("path", "format", "into", "plot", "force")))
     given["cache"] = not given.pop("no_cache")

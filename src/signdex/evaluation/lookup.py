@@ -194,15 +194,15 @@ def _in_dictionary(outcomes: Iterable[Read], searcher: Searcher) -> Iterator[_Tr
 
 def _among_other_signers(outcomes: Iterable[Read], method: str) -> Iterator[_Trial]:
     usable: list[tuple[Read, Labelled]] = []
-    filed: dict[object, list[str]] = {}
+    glosses: dict[object, list[str]] = {}
     for outcome in sorted(outcomes, key=lambda outcome: outcome.index):
         if outcome.value is None:
             yield _Trial(outcome, None)
         else:
             usable.append((outcome, outcome.value))
-            filed.setdefault(_stretch(outcome.input), []).append(outcome.value.gloss)
+            glosses.setdefault(_stretch(outcome.input), []).append(outcome.value.gloss)
     # As in a dictionary, the glosses of one recording are each other's `also`.
-    recordings = [replace(one, also=(*one.also, *filed[_stretch(o.input)])) for o, one in usable]
+    recordings = [replace(one, also=(*one.also, *glosses[_stretch(o.input)])) for o, one in usable]
     parts = [_part(outcome.input) for outcome, _ in usable]
     files = OwnRecordings((at, one.digest, parts[at]) for at, one in enumerate(recordings))
     for held_out, ranker in signer_folds(recordings, partial(make_matcher, method)):
@@ -210,7 +210,7 @@ def _among_other_signers(outcomes: Iterable[Read], method: str) -> Iterator[_Tri
         for index in held_out:
             outcome, query = usable[index]
             absent = ranker is None or not ranker.knows(query.gloss)
-            # One recording may be filed under two signers.
+            # One recording may be listed under two signers.
             if own := set(files.within(query.digest, parts[index])) - theirs:
                 others = (one for at, one in enumerate(recordings) if at not in own | theirs)
                 rest = LabelledExamples.of(others)
@@ -224,8 +224,8 @@ def _part(entry: Entry) -> Span:
     return Span.between(entry.start, entry.end)
 
 
-def _stretch(entry: Entry) -> tuple[Path, float | None, float | None]:
-    return entry.file, entry.start, entry.end
+def _stretch(entry: Entry) -> tuple[Path, Span]:
+    return entry.file, _part(entry)
 
 
 def _result(trial: _Trial) -> QueryResult:

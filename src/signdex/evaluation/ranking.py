@@ -159,8 +159,8 @@ class OwnRecordings:
     def of(cls, dictionary: Dictionary) -> "OwnRecordings":
         """By the examples' ids."""
         with dictionary.database.reading() as db:
-            held = stored_footage(db)
-        return cls((one.example, one.footage.digest, one.footage.span) for one in held)
+            stored = stored_footage(db)
+        return cls((one.example, one.footage.digest, one.footage.span) for one in stored)
 
     def within(self, digest: str, part: Span) -> tuple[int, ...]:
         """The examples that overlap `part` of that file, and do not merely touch it."""

@@ -7,14 +7,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from signdex.batches.spot_job import Excerpt, SpotJob
+from signdex.batches.spot_job import RecordingPart, SpotJob
 from signdex.dictionary import Dictionary, DictionaryLike, Snapshot
 from signdex.errors import InputError, explain
 from signdex.evaluation.measures import Tally, tally
 from signdex.evaluation.ranking import OtherExamples, OwnRecordings, left_out_remarks
 from signdex.formats.lists import Entry
 from signdex.spotting.results import SpotResult, TimedSign
-from signdex.spotting.settings import SpotSettings
+from signdex.spotting.transcriber import SpotSettings
 from signdex.support.jobs import run_jobs
 from signdex.support.reading import content_digest
 from signdex.track import Span
@@ -72,7 +72,7 @@ def _others(ids: Sequence[int], examples: Snapshot) -> OtherExamples:
     return rest
 
 
-def _spot(job: SpotJob, task: tuple[Excerpt, tuple[int, ...]]) -> SpotResult:
+def _spot(job: SpotJob, task: tuple[RecordingPart, tuple[int, ...]]) -> SpotResult:
     passage, own = task
     return (SpotJob(job.dictionary, job.settings, partial(_others, own)) if own else job)(passage)
 
@@ -113,7 +113,9 @@ def evaluate_passages(
     return SpottingEvaluation(in_order, settings.method, absent, tuple(remarks))
 
 
-def _own_examples(passages: Sequence[Excerpt], dictionary: Dictionary) -> list[tuple[int, ...]]:
+def _own_examples(
+    passages: Sequence[RecordingPart], dictionary: Dictionary
+) -> list[tuple[int, ...]]:
     """For each passage, the ids of the examples that were cut from it."""
 
     @cache
@@ -134,7 +136,7 @@ def _span(entry: Entry) -> Span | None:
     return Span(entry.start, entry.end)
 
 
-def _passages(entries: Sequence[Entry]) -> list[tuple[Excerpt, list[Entry]]]:
+def _passages(entries: Sequence[Entry]) -> list[tuple[RecordingPart, list[Entry]]]:
     """The timed signs of one file are a passage, and so is each other row."""
     timed: dict[Path, list[Entry]] = {}
     passages = []
@@ -142,9 +144,9 @@ def _passages(entries: Sequence[Entry]) -> list[tuple[Excerpt, list[Entry]]]:
         if _span(entry):
             timed.setdefault(entry.file, []).append(entry)
         else:
-            passages.append((Excerpt(str(entry.file), entry.start, entry.end), [entry]))
+            passages.append((RecordingPart(str(entry.file), entry.start, entry.end), [entry]))
     for file, rows in timed.items():
-        passages.append((Excerpt(str(file)), sorted(rows, key=lambda row: row.start or 0)))
+        passages.append((RecordingPart(str(file)), sorted(rows, key=lambda row: row.start or 0)))
     return passages
 
 

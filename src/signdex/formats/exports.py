@@ -19,37 +19,6 @@ from signdex.video import VIDEO_SUFFIXES
 
 _POINTS = (".pose", ".csv")
 
-ID, DATASET = "Signbank ID", "Dataset"
-SIGNBANK_LAYOUT = Layout(
-    text=(ID, DATASET),
-    numeric=(),
-    required=((ID,),),
-    aliases={},
-    advice=f'It needs the column "{ID}".',
-)
-_BY_LANGUAGE = re.compile(
-    r"(?i)(annotation|lemma|senses|keywords)(?:[ _]id[ _]gloss)?[ _]*[(:]\s*(.+?)\s*\)?"
-)
-_MAIN_VIDEO = re.compile(r"(.+)-([0-9]+)")
-_OTHER_VIDEO = re.compile(r"(?i).+-[0-9]+(_(left|right|center|small|nme).*|\..*bak.*)")
-_BETWEEN_WORDS = re.compile(r"(?:^|\|)\s*(?:\d+\.(?=\s|$))?|,\s")
-"""In a cell such as "1. huis, woning | 2. thuis"."""
-_NO_CHOICE = ("-", "------")
-
-RATE = 25
-"""Frames a second, whatever the video's own rate."""
-_NOTES = ("source", "split", "url")
-_TABLE = Table([], [], mark=".")
-
-SIGNER, FILE, GLOSS = "Participant ID", "Video file", "Gloss"
-CITIZEN_LAYOUT = Layout(
-    text=(SIGNER, FILE, GLOSS, "ASL-LEX Code"),
-    numeric=(),
-    required=((FILE,), (GLOSS,)),
-    aliases={},
-    advice=f'It needs the columns "{FILE}" and "{GLOSS}".',
-)
-
 
 @dataclass(frozen=True)
 class Export:
@@ -122,6 +91,26 @@ def read_export(path: Path, videos: Path | None) -> Export | None:
     if has_header(path, CITIZEN_LAYOUT):
         return read_citizen(path, videos)
     return None
+
+
+# Signbank
+
+ID, DATASET = "Signbank ID", "Dataset"
+SIGNBANK_LAYOUT = Layout(
+    text=(ID, DATASET),
+    numeric=(),
+    required=((ID,),),
+    aliases={},
+    advice=f'It needs the column "{ID}".',
+)
+_BY_LANGUAGE = re.compile(
+    r"(?i)(annotation|lemma|senses|keywords)(?:[ _]id[ _]gloss)?[ _]*[(:]\s*(.+?)\s*\)?"
+)
+_MAIN_VIDEO = re.compile(r"(.+)-([0-9]+)")
+_OTHER_VIDEO = re.compile(r"(?i).+-[0-9]+(_(left|right|center|small|nme).*|\..*bak.*)")
+_BETWEEN_WORDS = re.compile(r"(?:^|\|)\s*(?:\d+\.(?=\s|$))?|,\s")
+"""In a cell such as "1. huis, woning | 2. thuis"."""
+_NO_CHOICE = ("-", "------")
 
 
 def read_signbank(path: Path, videos: Path | None) -> Export:
@@ -221,31 +210,39 @@ def _told_apart(path: Path, entries: list[Entry]) -> list[Entry]:
     return sorted(checked, key=lambda entry: entry.row)
 
 
+# WLASL
+
+WLASL_RATE = 25
+"""Frames a second, whatever the video's own rate."""
+_WLASL_NOTES = ("source", "split", "url")
+_NO_TABLE = Table([], [], mark=".")
+
+
 def read_wlasl(path: Path, videos: Path | None) -> Export:
     try:
         words = json.loads(read_bytes(path, TABLE_SIZE_LIMIT))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid JSON ({error}). Export it again.") from error
-    if not (isinstance(words, list) and words and all(map(_is_word, words))):
+    if not (isinstance(words, list) and words and all(map(_is_wlasl_word, words))):
         raise InputError(
             f'{path}: this is not WLASL\'s JSON, a list of {{"gloss", "instances"}}. '
             "Give that, or a list as CSV."
         )
-    recordings = VideoIndex(videos_folder(path, videos, path.parent / "videos"), _key)
+    recordings = VideoIndex(videos_folder(path, videos, path.parent / "videos"), _wlasl_key)
     entries = [
-        _entry(path, _text(word.get("gloss")), instance, recordings)
+        _wlasl_entry(path, _text(word.get("gloss")), instance, recordings)
         for word in words
         for instance in word["instances"]
     ]
     return Export("WLASL", entries, (), recordings.folder, recordings.files)
 
 
-def _is_word(word: object) -> bool:
+def _is_wlasl_word(word: object) -> bool:
     instances = word.get("instances") if isinstance(word, dict) else None
     return isinstance(instances, list) and all(isinstance(one, dict) for one in instances)
 
 
-def _entry(path: Path, gloss: str, instance: dict[str, Any], recordings: VideoIndex) -> Entry:
+def _wlasl_entry(path: Path, gloss: str, instance: dict[str, Any], recordings: VideoIndex) -> Entry:
     video = _text(instance.get("video_id"))
     place = f'"{gloss}", video {video or "without an id"}'
     first = _text(instance.get("frame_start")) or "1"
@@ -254,18 +251,18 @@ def _entry(path: Path, gloss: str, instance: dict[str, Any], recordings: VideoIn
         problem = f"{path}, {place}: it needs a video_id, and frames as whole numbers. Correct it."
         return Entry(path, (), video, problem=problem)
     variation = _text(instance.get("variation_id"))
-    cells = {name: _text(instance.get(name)) for name in _NOTES} | {
+    cells = {name: _text(instance.get(name)) for name in _WLASL_NOTES} | {
         "gloss": gloss, "id": video, "signer": _text(instance.get("signer_id")),
         "variant": "" if variation == "0" else variation,
     }  # fmt: skip
     if int(first) > 1 or last != "-1":  # Otherwise the whole video, in which the sign is found.
         cells["start"] = _seconds(first)
         cells["end"] = "" if last == "-1" else _seconds(last)
-    return paired_entry(path, _TABLE, Row(0, cells, False), recordings[_key(video)], place)
+    return paired_entry(path, _NO_TABLE, Row(0, cells, False), recordings[_wlasl_key(video)], place)
 
 
 def _seconds(frame: str) -> str:
-    return f"{max(int(frame) - 1, 0) / RATE:.2f}"
+    return f"{max(int(frame) - 1, 0) / WLASL_RATE:.2f}"
 
 
 def _text(value: object) -> str:
@@ -274,9 +271,21 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _key(name: str) -> str:
+def _wlasl_key(name: str) -> str:
     """Ids have leading zeros, which a program that took them for numbers has dropped."""
     return folded(name).lstrip("0")
+
+
+# ASL Citizen
+
+SIGNER, FILE, GLOSS = "Participant ID", "Video file", "Gloss"
+CITIZEN_LAYOUT = Layout(
+    text=(SIGNER, FILE, GLOSS, "ASL-LEX Code"),
+    numeric=(),
+    required=((FILE,), (GLOSS,)),
+    aliases={},
+    advice=f'It needs the columns "{FILE}" and "{GLOSS}".',
+)
 
 
 def read_citizen(path: Path, videos: Path | None) -> Export:

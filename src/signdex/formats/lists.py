@@ -1,7 +1,4 @@
-"""Lists: tables that give the gloss of each recording.
-
-Those ignore the letter case of a name, and hide its suffix.
-"""
+"""Lists: tables that give the gloss of each recording."""
 
 import math
 import os
@@ -143,7 +140,9 @@ def _find_file(list_path: Path, typed: str) -> Path:
 def respelled(files: Sequence[Path]) -> list[Path]:
     """Each of `files` or, if that is missing, the only one that it can mean.
 
-    That is never one of the other `files`, since `Book.mp4` and `book.mp4` can be two signs.
+    Windows and macOS ignore the letter case of a name and hide its suffix, so people type neither
+    exactly. It is never one of the other `files`, since `Book.mp4` and `book.mp4` can be two
+    signs.
     """
     names_in = cache(_names_in)
 

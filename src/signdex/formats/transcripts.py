@@ -41,42 +41,14 @@ _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def plain(text: str) -> str:
-    """On one line, and without the characters that XML cannot hold or that steer a terminal."""
-    return _NOT_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))
-
-
-def list_candidates(sign: Stretch) -> str:
-    """Such as "book 0.83; big (2) 0.05"."""
-    return "; ".join(
-        one["gloss"]
-        + (f" ({one['variant']})" if one.get("variant") else "")
-        + f" {one['score']:.2f}"
-        for one in sign["candidates"]
-    )
-
-
-def in_time_order(transcript: Transcript) -> list[tuple[Stretch, Stretch | None]]:
-    """Each sign with itself, and each untracked stretch with None."""
-    rows: list[tuple[Stretch, Stretch | None]]
-    rows = [(sign, sign) for sign in transcript["signs"]]
-    rows += [(stretch, None) for stretch in transcript["untracked"]]
-    return sorted(rows, key=lambda row: row[0]["start"])
-
-
-def milliseconds(stretch: Stretch, origin: int = 0) -> tuple[int, int] | None:
-    """Counted from `origin`, and at least one long. None if it is over by then."""
-    start, end = (round(1000 * time) - origin for time in (stretch["start"], stretch["end"]))
-    end = max(end, start + 1)
-    return (max(start, 0), end) if end > 0 else None
-
-
-def check_timed(transcript: Transcript) -> None:
-    if transcript.get("unit") == "frames":
-        raise InputError(
-            f"{transcript['query']}: it has frame numbers but no times, which ELAN and WebVTT "
-            'need. Give it a "time" column, or write CSV or JSON.'
-        )
+def write_transcripts(
+    transcripts: Sequence[Transcript], path: Path, *, into: Path | None = None, force: bool = False
+) -> None:
+    """In the format that `path` ends in. An existing file is replaced only with `force`."""
+    content = render(transcripts, format_of(path), path.parent, into)
+    with atomic_write(path) as draft:
+        check_new(path, force)
+        draft.write_bytes(content)
 
 
 def format_of(path: Path) -> str:
@@ -111,16 +83,6 @@ def render(
     if format == "vtt":
         return to_vtt(transcripts[0])
     return to_csv(transcripts, folder) if format == "csv" else to_json(transcripts)
-
-
-def write_transcripts(
-    transcripts: Sequence[Transcript], path: Path, *, into: Path | None = None, force: bool = False
-) -> None:
-    """In the format that `path` ends in. An existing file is replaced only with `force`."""
-    content = render(transcripts, format_of(path), path.parent, into)
-    with atomic_write(path) as draft:
-        check_new(path, force)
-        draft.write_bytes(content)
 
 
 def to_eaf(transcript: Transcript, folder: Path | None) -> bytes:
@@ -206,6 +168,44 @@ def to_json(transcripts: Sequence[Transcript]) -> bytes:
     """One object for one recording, and otherwise an array of them."""
     value = transcripts[0] if len(transcripts) == 1 else list(transcripts)
     return (json.dumps(value, allow_nan=False) + "\n").encode()
+
+
+def plain(text: str) -> str:
+    """On one line, and without the characters that XML cannot hold or that steer a terminal."""
+    return _NOT_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def list_candidates(sign: Stretch) -> str:
+    """Such as "book 0.83; big (2) 0.05"."""
+    return "; ".join(
+        one["gloss"]
+        + (f" ({one['variant']})" if one.get("variant") else "")
+        + f" {one['score']:.2f}"
+        for one in sign["candidates"]
+    )
+
+
+def in_time_order(transcript: Transcript) -> list[tuple[Stretch, Stretch | None]]:
+    """Each sign with itself, and each untracked stretch with None."""
+    rows: list[tuple[Stretch, Stretch | None]]
+    rows = [(sign, sign) for sign in transcript["signs"]]
+    rows += [(stretch, None) for stretch in transcript["untracked"]]
+    return sorted(rows, key=lambda row: row[0]["start"])
+
+
+def milliseconds(stretch: Stretch, origin: int = 0) -> tuple[int, int] | None:
+    """Counted from `origin`, and at least one long. None if it is over by then."""
+    start, end = (round(1000 * time) - origin for time in (stretch["start"], stretch["end"]))
+    end = max(end, start + 1)
+    return (max(start, 0), end) if end > 0 else None
+
+
+def check_timed(transcript: Transcript) -> None:
+    if transcript.get("unit") == "frames":
+        raise InputError(
+            f"{transcript['query']}: it has frame numbers but no times, which ELAN and WebVTT "
+            'need. Give it a "time" column, or write CSV or JSON.'
+        )
 
 
 def _cue_text(text: str) -> str:

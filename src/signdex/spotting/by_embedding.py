@@ -1,13 +1,12 @@
 """Spotting with the encoder: the boundary model proposes spans, and the dictionary judges them."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from signdex.data import DATA
+from signdex.data import read_constants
 from signdex.dictionary import Sign
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import probabilities
@@ -17,7 +16,6 @@ from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
-CONSTANTS = DATA / "spotting.json"
 REPEAT_GAP = 0.4
 """Seconds. The same sign again within this time is one sign with a repeated movement."""
 LEAST_SCORE = 0.45
@@ -30,7 +28,7 @@ _MATCH_SECONDS = 0.25, 1.5
 
 @dataclass(frozen=True)
 class Constants:
-    """A span's gain is `edges` plus the weighted terms. `benchmarks.spotting_fit` fits them."""
+    """A span's gain is `edges` plus the weighted terms. `signdex.training.spotting` fits them."""
 
     inside: float
     whole: float
@@ -43,7 +41,7 @@ class Constants:
 
     @classmethod
     def shipped(cls) -> "Constants":
-        return cls(**json.loads(CONSTANTS.read_text("utf-8")))
+        return cls(**read_constants("spotting"))
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ class _Reading(NamedTuple):
 def best_sentences(
     spans: Floats, signs: Ints, gains: Floats, order: SignOrder, weight: float
 ) -> Ints:
-    """Like `decoding.best_sequence`, less `weight` times the cost of each sign where it stands.
+    """Like `best_sequence`, less `weight` times the cost of each sign where it stands.
 
     `spans` are in seconds, sorted by start, and each has a row of `signs` with their `gains`.
     It is a beam search over the last two signs read. Returns (count, 2) rows and their signs.

@@ -1,4 +1,4 @@
-"""Small tools for arrays: their type names, vectors, and rows that stand for frames."""
+"""Small tools for arrays: their type names, vectors, paths, and rows that stand for frames."""
 
 from typing import Any
 
@@ -50,10 +50,6 @@ def smoothed(values: Floats, spread: float) -> Floats:
     return np.asarray(kernel @ values.reshape(len(values), -1)).reshape(values.shape)
 
 
-def _row_numbers(times: Floats, wanted: Floats) -> Floats:
-    return np.asarray(np.interp(wanted, times, np.arange(len(times))))
-
-
 def travelled(points: Floats) -> Floats:
     """The distance along (points, 2) from the first to each."""
     return np.asarray(np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum()))
@@ -63,3 +59,7 @@ def along_path(points: Floats, count: int) -> Floats:
     """`count` evenly spaced points, from the first of (points, 2) to the last."""
     distances = travelled(points)
     return resampled(points, distances, np.linspace(0, distances[-1], count))
+
+
+def _row_numbers(times: Floats, wanted: Floats) -> Floats:
+    return np.asarray(np.interp(wanted, times, np.arange(len(times))))

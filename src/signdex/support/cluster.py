@@ -87,7 +87,7 @@ class Cluster(Pool):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Give up the jobs in hand. The cluster goes on running."""
+        """Give up the jobs under way. The cluster goes on running."""
         for future in self._futures.copy():
             future.cancel()
         with suppress(OSError):

@@ -1,5 +1,6 @@
-"""One function over many inputs, on every core or on a cluster."""
+"""One function over many inputs, on every core or on a cluster, with progress bars."""
 
+import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Generator, Sequence
@@ -7,11 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from signdex.errors import InputError, SigndexError, explain
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from signdex.support.workers import Pool
 
 Input = TypeVar("Input")
@@ -24,6 +27,7 @@ CRASHED = (
 
 RESIZE_EVERY = 2.0
 """Seconds after which workers that have joined a cluster are given work."""
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def run_jobs(
     in this process. A SigndexError other than an InputError concerns every input, and is raised.
     A progress bar is shown where standard error is a terminal. No worker outlives the iteration.
 
-    `cluster` is the address of a Dask scheduler. The inputs must then be `pools.Portable`, and
+    `cluster` is the address of a Dask scheduler. The inputs must then be `workers.Portable`, and
     `jobs` defaults to one for each thread of its workers.
     """
     local_jobs = min(jobs or core_count(), len(inputs))
@@ -92,6 +96,18 @@ def attempt(index: int, item: Input, result: Callable[[], Value]) -> Outcome[Inp
         if os.environ.get("SIGNDEX_DEBUG"):
             raise
         return Outcome(index, item, error=InputError(explain(error)))
+
+
+def progress_bar(label: str, total: float | None) -> "tqdm[Any]":
+    """For progress within one recording. Without a total it counts seconds of video.
+
+    It is shown on a terminal, by the main process.
+    """
+    from tqdm import tqdm
+
+    hidden = True if multiprocessing.parent_process() else None
+    form = _BAR if total else "{desc}: {n:,.0f} s of video in {elapsed}"
+    return tqdm(desc=label, total=total, bar_format=form, leave=False, delay=0.5, disable=hidden)
 
 
 def _in_pool(

@@ -103,7 +103,7 @@ class Worker(Executor):
         if self._started:
             return self._pool.submit(_work, fn, args, kwargs)
         self._started = True
-        with _interrupts_held(), _script_hidden(unless_used_by=(fn, args, kwargs)):
+        with _interrupts_blocked(), _script_hidden(unless_used_by=(fn, args, kwargs)):
             return self._pool.submit(_work, fn, args, kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -114,7 +114,7 @@ class Worker(Executor):
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _interrupts_blocked() -> Iterator[None]:
     """A child inherits the blocked signal, so Ctrl-C cannot draw a traceback while it starts."""
     if sys.platform == "win32":
         yield

@@ -20,7 +20,7 @@ from signdex.support.jobs import run_jobs
 from signdex.support.reading import content_digest, folded
 
 RECEIPTS = ".signdex-receipts"
-"""In an output folder, a line of JSON for each file that was written. The last one holds."""
+"""In an output folder, a line of JSON for each file that was written. The last one counts."""
 
 
 def check_new(path: Path, force: bool = False) -> None:

@@ -1,4 +1,7 @@
-"""The slow part of adding, which workers do. It touches no dictionary, and returns plain values."""
+"""The slow part of adding: tracking a recording, finding its signs and making their clips.
+
+Workers do it, so it touches no dictionary and returns plain values.
+"""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,7 +45,7 @@ class Job:
     """Packed, if the recording has been tracked before."""
 
     def at(self, path: Path) -> "Job":
-        """For a cluster: see `pools.Portable`."""
+        """For a cluster: see `workers.Portable`."""
         return replace(self, path=path, scratch=path.parent)
 
 

@@ -30,7 +30,7 @@ _HANDS = {"l", "r", "lh", "rh", "left", "right", "hand", "dh", "ndh", "nondh", "
           "nondom", "non", "dominant", "nondominant", "strong", "weak", "h1", "h2"}  # fmt: skip
 _SIDES: dict[str, PictureSide] = {"left": "left", "right": "right"}
 
-Sign = tuple[int, int, str, str]
+TimedGloss = tuple[int, int, str, str]
 """Start and end in milliseconds, the gloss, and the annotation's id."""
 
 
@@ -62,6 +62,42 @@ class Signing:
     media: Media
     side: PictureSide | None
     tiers: list[Tier] = field(default_factory=list)
+
+
+def read_corpus(
+    path: Path,
+    tiers: Sequence[str] = (),
+    person: object = None,
+    warn: Callable[[str], object] = lambda line: None,
+) -> list[Entry]:
+    """A row for each sign, with times in its video. Check each `problem`.
+
+    Each of `tiers` is TIER[=VIDEO][@left|right]. `person` is the user's choice for all of them.
+    A file that holds nothing but signdex's own guesses has no rows, unless `tiers` names them.
+    """
+    document = read_document(path)
+    try:
+        signings = map_tiers(
+            read_tiers(document),
+            read_media(document),
+            tiers,
+            person is not None,
+            lambda line: warn(f"{path}: {line}"),
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
+    entries = []
+    for signing in signings:
+        for tier in signing.tiers:
+            if untimed := sum(one.times is None for one in tier.annotations):
+                left_out = count(untimed, "annotation")
+                warn(f'{path}: left out {left_out} of "{tier.name}", for want of a start and end.')
+            if tier.annotations != tier.vouched_for:
+                warn(f'{path}: "{tier.name}" was written by signdex. Add only what you checked.')
+        entries += _entries(path, signing)
+    if signings and not entries:
+        raise InputError(f"{path}: those tiers have no timed gloss. Choose others with --tier.")
+    return entries
 
 
 def map_tiers(
@@ -192,42 +228,6 @@ def _fits(name: str, pattern: str) -> bool:
     return folded(name) == folded(pattern) or fnmatchcase(folded(name), folded(pattern))
 
 
-def read_corpus(
-    path: Path,
-    tiers: Sequence[str] = (),
-    person: object = None,
-    warn: Callable[[str], object] = lambda line: None,
-) -> list[Entry]:
-    """A row for each sign, with times in its video. Check each `problem`.
-
-    Each of `tiers` is TIER[=VIDEO][@left|right]. `person` is the user's choice for all of them.
-    A file that holds nothing but signdex's own guesses has no rows, unless `tiers` names them.
-    """
-    document = read_document(path)
-    try:
-        signings = map_tiers(
-            read_tiers(document),
-            read_media(document),
-            tiers,
-            person is not None,
-            lambda line: warn(f"{path}: {line}"),
-        )
-    except InputError as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
-    entries = []
-    for signing in signings:
-        for tier in signing.tiers:
-            if untimed := sum(one.times is None for one in tier.annotations):
-                left_out = count(untimed, "annotation")
-                warn(f'{path}: left out {left_out} of "{tier.name}", for want of a start and end.')
-            if tier.annotations != tier.vouched_for:
-                warn(f'{path}: "{tier.name}" was written by signdex. Add only what you checked.')
-        entries += _entries(path, signing)
-    if signings and not entries:
-        raise InputError(f"{path}: those tiers have no timed gloss. Choose others with --tier.")
-    return entries
-
-
 def _entries(path: Path, signing: Signing) -> list[Entry]:
     media = signing.media
     file = media.find()
@@ -253,17 +253,17 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
     return entries
 
 
-def _merged(tiers: Sequence[Tier]) -> list[Sign]:
+def _merged(tiers: Sequence[Tier]) -> list[TimedGloss]:
     """One sign for a gloss that both hands have at once."""
-    by_gloss: defaultdict[str, list[tuple[Sign, Tier]]] = defaultdict(list)
+    by_gloss: defaultdict[str, list[tuple[TimedGloss, Tier]]] = defaultdict(list)
     for tier in tiers:
         for name, text, times in tier.annotations:
             if times and text != UNRECOGNISED:
                 gloss = unicodedata.normalize("NFC", text)
                 by_gloss[gloss].append(((*times, gloss, name), tier))
-    signs: list[Sign] = []
+    signs: list[TimedGloss] = []
     for alike in by_gloss.values():
-        groups: list[list[tuple[Sign, Tier]]] = []
+        groups: list[list[tuple[TimedGloss, Tier]]] = []
         reach = 0
         for sign, tier in sorted(alike, key=lambda pair: pair[0]):
             if not groups or sign[0] >= reach:
@@ -276,9 +276,9 @@ def _merged(tiers: Sequence[Tier]) -> list[Sign]:
     return sorted(signs)
 
 
-def _as_signs(overlapping: list[tuple[Sign, Tier]]) -> list[Sign]:
+def _as_signs(overlapping: list[tuple[TimedGloss, Tier]]) -> list[TimedGloss]:
     """Where one hand is held while the other repeats the sign, each repetition is a sign."""
-    by_tier: defaultdict[Tier, list[Sign]] = defaultdict(list)
+    by_tier: defaultdict[Tier, list[TimedGloss]] = defaultdict(list)
     for sign, tier in overlapping:
         by_tier[tier].append(sign)
     busiest = max(by_tier.values(), key=len)
@@ -287,5 +287,5 @@ def _as_signs(overlapping: list[tuple[Sign, Tier]]) -> list[Sign]:
     starts, ends, *_ = zip(*(sign for sign, _ in overlapping), strict=True)
     shortest = min((sign for sign, _ in overlapping), key=lambda sign: sign[1] - sign[0])
     # A hand that stays up through the next signs must not draw them into the example.
-    held = max(ends) - min(starts) > 2 * (shortest[1] - shortest[0])
-    return [shortest if held else (min(starts), max(ends), *busiest[0][2:])]
+    lingers = max(ends) - min(starts) > 2 * (shortest[1] - shortest[0])
+    return [shortest if lingers else (min(starts), max(ends), *busiest[0][2:])]

@@ -42,8 +42,8 @@ _COUNTS = {0.1: "<HHH", 0.2: "<fIH"}
 """How each version stores its rate, and its numbers of frames and people."""
 
 
-class Part(NamedTuple):
-    """A component, and where its points are in an array of points."""
+class Component(NamedTuple):
+    """A named group of points, and where they are in an array of points."""
 
     name: str
     points: tuple[str, ...]
@@ -58,25 +58,27 @@ def _both(*names: str) -> tuple[str, ...]:
     return tuple(f"{side}_{name}" for side in ("RIGHT", "LEFT") for name in names)
 
 
-BODY = Part("POSE_LANDMARKS", BODY_POINTS, 0)
-RIGHT_HAND = Part("RIGHT_HAND_LANDMARKS", HAND_POINTS, BODY.columns.stop)
-LEFT_HAND = Part("LEFT_HAND_LANDMARKS", HAND_POINTS, RIGHT_HAND.columns.stop)
+BODY = Component("POSE_LANDMARKS", BODY_POINTS, 0)
+RIGHT_HAND = Component("RIGHT_HAND_LANDMARKS", HAND_POINTS, BODY.columns.stop)
+LEFT_HAND = Component("LEFT_HAND_LANDMARKS", HAND_POINTS, RIGHT_HAND.columns.stop)
 HANDS = slice(RIGHT_HAND.start, RIGHT_HAND.start + 2 * JOINTS)
-FACE = Part("FACE_LANDMARKS", ("234", "454"), HANDS.stop)
+FACE = Component("FACE_LANDMARKS", ("234", "454"), HANDS.stop)
 """The face's edge beside each ear."""
-BOXES = Part(
+BOXES = Component(
     "SIGNDEX_BOXES",
     ("FACE_TOP_LEFT", "FACE_BOTTOM_RIGHT", *_both("CENTRE", "TOP_LEFT", "BOTTOM_RIGHT")),
     FACE.columns.stop,
 )
 """For Tracks whose face size and hands do not follow from Holistic's points."""
-OUTLINES = Part("SIGNDEX_OUTLINES", _both(*map(str, range(OUTLINE_POINTS))), BOXES.columns.stop)
+OUTLINES = Component(
+    "SIGNDEX_OUTLINES", _both(*map(str, range(OUTLINE_POINTS))), BOXES.columns.stop
+)
 """Last, so that an array of points can end before it. That nearly halves the memory."""
 
 
 def columns_by_name() -> dict[tuple[str, str], int]:
     """Where each known point goes, by its component's name and its own, in upper case."""
-    names: list[tuple[Part, str, Iterable[str]]] = [
+    names: list[tuple[Component, str, Iterable[str]]] = [
         *((p, p.name, p.points) for p in (BODY, RIGHT_HAND, LEFT_HAND, FACE, BOXES, OUTLINES)),
         (BODY, "POSE_KEYPOINTS_2D", _OPENPOSE_BODY),
         (RIGHT_HAND, "HAND_RIGHT_KEYPOINTS_2D", _OPENPOSE_HAND),

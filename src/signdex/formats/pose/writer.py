@@ -7,7 +7,7 @@ import numpy as np
 
 from signdex.errors import InputError
 from signdex.formats.pose import container
-from signdex.formats.pose.container import SIGHTING_LIMIT, Part
+from signdex.formats.pose.container import SIGHTING_LIMIT, Component
 from signdex.formats.pose.reader import PLAUSIBLE_RATES, USUAL_RATE, to_track
 from signdex.support.arrays import Floats
 from signdex.support.writing import atomic_write
@@ -72,7 +72,7 @@ def frame_rate(times: Floats) -> float:
     return VARIABLE_VIDEO_RATE
 
 
-def _to_points(track: Track) -> tuple[Floats, list[Part]]:
+def _to_points(track: Track) -> tuple[Floats, list[Component]]:
     """A Track's points, and the components that are needed to hold them."""
     count = len(track)
     last = container.BOXES if track.outlines is None else container.OUTLINES
