@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its commands are real."""
+"""The manual's links lead somewhere, its commands are real, and its examples give what it shows."""
 
 import re
 import shlex
@@ -14,7 +14,10 @@ from signdex.cli import main
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
-COMMAND = re.compile(r"^signdex .*", re.MULTILINE)
+COMMAND = re.compile(r"^(?:\$ )?(signdex .*)", re.MULTILINE)
+WORKED = re.compile(r"^\$ signdex (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
+SAMPLE_LIST = re.compile(r"`(\w+\.csv)`[^`]*```csv\n(.*?)```", re.DOTALL)
+GUIDES = ["getting-started", "looking-up", "keeping", "publishing", "annotating"]
 ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex confirmed", "signdex tracking",
               "signdex (automatic)"}  # fmt: skip
 
@@ -91,10 +94,29 @@ def test_a_wrong_command_would_be_noticed(line):
         parse(line.split(), whole=True)
 
 
-def test_the_commands_that_need_only_bundled_files_run(tmp_path, monkeypatch):
+@pytest.fixture
+def beside_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    lines = [words for page in PAGES for words in example_lines(page) if is_self_contained(words)]
+
+
+@pytest.mark.usefixtures("beside_examples")
+@pytest.mark.parametrize("guide", GUIDES)
+def test_a_worked_example_prints_what_the_guide_shows(guide):
+    text = (ROOT / "docs" / f"{guide}.md").read_text(encoding="utf-8")
+    for name, rows in SAMPLE_LIST.findall(text):
+        Path(name).write_text(rows, encoding="utf-8")
+    steps = WORKED.findall(text)
+    assert steps
+    for line, shown in steps:
+        result = CliRunner().invoke(main, shlex.split(line))
+        assert (result.exit_code, result.output) == (0, shown), line
+
+
+@pytest.mark.usefixtures("beside_examples")
+def test_the_commands_that_need_only_bundled_files_run():
+    pages = [ROOT / name for name in ("README.md", "examples/README.md", "docs/looking-up.md")]
+    lines = [words for page in pages for words in example_lines(page) if is_self_contained(words)]
     assert {"search", "show", "add"} <= {words[0] for words in lines}
     for words in lines:
         result = CliRunner().invoke(main, words)

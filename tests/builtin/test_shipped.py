@@ -40,7 +40,7 @@ def words_of(signs):
 
 def test_it_was_built_with_the_shipped_encoder(dictionary):
     def rebuild(_):
-        pytest.fail("rebuild the built-in dictionary: see docs/built-in.md")
+        pytest.fail("rebuild the built-in dictionary: see docs/contributing.md")
 
     described, _ = dictionary.examples().described(shipped_encoder().key, rebuild)
     assert len(described) == dictionary.about().examples

@@ -1,4 +1,4 @@
-"""A real nginx with TLS on loopback, set up as docs/hosting.md says."""
+"""A real nginx with TLS on loopback, set up as docs/publishing.md says."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-MANUAL = Path(__file__).parents[2] / "docs/hosting.md"
+MANUAL = Path(__file__).parents[2] / "docs/publishing.md"
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 

@@ -1,4 +1,4 @@
-// Sends a <video>'s frames to the server's tracker. docs/web.md describes the messages.
+// Sends a <video>'s frames to the server's tracker. docs/api.md describes the messages.
 
 import { address, ApiError } from "../api.js";
 
