@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from signdex.app.camera import Camera, framing_fault
-from signdex.app.footage import MOST_FRAME_BYTES, Still
+from signdex.app.camera import Camera
 from signdex.app.query import Marks
-from signdex.dictionary import Dictionary, Filing
+from signdex.app.stills import MOST_FRAME_BYTES, Still
+from signdex.app.watching import framing_fault
+from signdex.dictionary import Dictionary
 from signdex.errors import InputError
 from signdex.tracking import Hand, Observation, Tracker, TrackingOptions
 from signdex.video import Frame, read_frames
@@ -54,7 +55,7 @@ def test_each_sign_is_one_query_soon_after_the_hands_come_down(rest_in_view):
         found, true = end.query.segment().span, sign_span(index, signer)
         assert found.end - found.start == pytest.approx(true.end - true.start, abs=0.4)
         assert end.seen.time - end.lowered < 0.4
-        assert [frame.time for frame in end.query.footage] == list(end.query.reading.track.times)
+        assert [frame.time for frame in end.query.frames] == list(end.query.state.track.times)
 
 
 def test_a_hand_lost_in_mid_air_does_not_end_the_sign():
@@ -75,7 +76,7 @@ def test_hands_that_stay_up_are_no_sign():
 def test_the_record_button_overrules_the_hands():
     track = sign_track(0, SIGNER)
     (query,) = queries(film(track, track, recording=range(2 * len(track) - 1)))
-    assert len(query.reading.signs()) == 2
+    assert len(query.state.signs()) == 2
 
 
 def test_a_camera_query_is_saved_with_its_clip_and_marks(tmp_path):
@@ -84,7 +85,7 @@ def test_a_camera_query_is_saved_with_its_clip_and_marks(tmp_path):
     with pytest.raises(InputError, match="outside"):
         query.mark(Marks(50, 60))
     dictionary = Dictionary.create(tmp_path)
-    example = dictionary.example(query.save(dictionary, Filing("mine")))
+    example = dictionary.example(query.save(dictionary, "mine"))
     assert (example.span, example.hands) == ((0.6, 1.2), 2)
     assert max(frame.time for frame in read_frames(example.video)) > 0.6
 

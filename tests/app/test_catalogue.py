@@ -26,8 +26,8 @@ def test_filters(catalogue):
     assert glosses(catalogue.browse(Filters(place="forehead")))[0] == "s0"
     assert "s0" not in glosses(catalogue.browse(Filters(place="chest")))
     assert catalogue.note_columns() == {"topic": ["even", "odd"]}
-    ranking = catalogue.rank(sign_segment(3, signer=1), Filters(notes={"topic": "odd"}))
-    assert glosses(ranking.signs) == ["s3", "s1"]
+    page = catalogue.page(Filters(notes={"topic": "odd"}), sign_segment(3, signer=1))
+    assert [sign["gloss"] for sign in page["signs"]] == ["s3", "s1"]
 
 
 def test_similar_signs_and_variants_follow_changes(catalogue):
@@ -40,8 +40,8 @@ def test_similar_signs_and_variants_follow_changes(catalogue):
 
 def test_own_dictionaries_stay_in_their_folder_and_are_found_again(tmp_path):
     key = Dictionaries(home=tmp_path).create("../My signs")
-    shelf = Dictionaries(home=tmp_path)
-    assert shelf.get(key).dictionary.folder.parent == tmp_path
-    assert shelf.create("../My signs") == key
+    dictionaries = Dictionaries(home=tmp_path)
+    assert dictionaries.get(key).dictionary.folder.parent == tmp_path
+    assert dictionaries.create("../My signs") == key
     with pytest.raises(InputError, match="already"):
-        shelf.create("../My signs", "NGT")
+        dictionaries.create("../My signs", "NGT")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from signdex.app.dictionaries import Dictionaries
-from signdex.web.app import create_app, warm_up
+from signdex.web.server import create_app, warm_up
 from tests.browsers import CHROMIUM, DESKTOP, chromium, serving
 
 PATIENCE = 40_000

@@ -6,9 +6,8 @@ import httpx
 
 from signdex.app.dictionaries import Dictionaries
 from signdex.dictionary import Clip, Dictionary, Filing
-from signdex.web.app import create_app
-from signdex.web.settings import Settings
-from signdex.web.site import Site
+from signdex.web.server import create_app
+from signdex.web.settings import PublicSite, Settings
 from tests.browsers import serving
 from tests.dictionaries import WORDS, segment
 
@@ -40,8 +39,8 @@ def published(folder, *, with_secrets=True, clip=b"public pixels"):
 
 
 def public_app(dictionary, url=URL, **settings):
-    shelf = Dictionaries(dictionary.folder, home=dictionary.folder.with_name("home"))
-    return create_app(shelf, Settings(site=Site.at(url, TOKEN), **settings))
+    dictionaries = Dictionaries(dictionary.folder, home=dictionary.folder.with_name("home"))
+    return create_app(dictionaries, Settings(site=PublicSite.at(url, TOKEN), **settings))
 
 
 @contextmanager

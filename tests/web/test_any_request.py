@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signdex.dictionary.records import tidy
-from signdex.web.refusals import STATUSES
+from signdex.web.guard import STATUSES
 from tests.dictionaries import save_sign
 from tests.web.sites import KEEPER, public_app, published, visiting
 

@@ -15,9 +15,8 @@ from signdex.app.camera import Glance
 from signdex.app.dictionaries import Dictionaries
 from signdex.errors import SigndexError
 from signdex.tracking import Observation
-from signdex.web.app import create_app
-from signdex.web.holdings import Holdings
-from signdex.web.server import listen
+from signdex.web.server import create_app, listen
+from signdex.web.service import VisitorStore
 from signdex.web.settings import Settings
 from tests.browsers import serving
 from tests.videos import moving_square, write_video
@@ -116,7 +115,7 @@ def test_a_slow_tracker_drops_frames_and_blocks_nobody(api, monkeypatch):
             go_on.wait(20)
             return Glance(Observation(time), "ready", None)
 
-    monkeypatch.setattr("signdex.web.routes.camera.Camera", Slow)
+    monkeypatch.setattr("signdex.web.routes.queries.Camera", Slow)
     with camera(api) as socket:
         for time in range(10):
             socket.send(struct.pack("<d?", time, False) + b"jpeg")
@@ -153,8 +152,8 @@ def test_held_files_count_against_the_limit(tmp_path):
         assert [api.get(f"queries/{query}").status_code for query in held] == [404, 200]
 
 
-def test_holdings_are_bounded_and_expire():
-    held = Holdings(each=2, most=9, most_bytes=10, seconds=0)
+def test_a_visitor_store_is_bounded_and_expires():
+    held = VisitorStore(each=2, most=9, most_bytes=10, seconds=0)
     keys = [held.put("a", number, 3) for number in (1, 2, 3)]
     assert [held.get("a", key) for key in keys] == [None, 2, 3]
     held.put("b", 4, 5)

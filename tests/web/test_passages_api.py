@@ -4,13 +4,13 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from signdex.app.catalogue import Catalogue
 from signdex.app.dictionaries import Dictionaries
-from signdex.app.passages import Passages, add_passage
+from signdex.app.passages import Passages
 from signdex.app.upload import Upload
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import InputError
-from signdex.spotting.transcriber import Transcriber
-from signdex.web.app import create_app
+from signdex.web.server import create_app
 from tests.browsers import serving
 from tests.synthetic import save_hand_path, sentence, sign_segment
 
@@ -32,7 +32,7 @@ def recording(tmp_path):
 def server(tmp_path):
     @contextmanager
     def start(named):
-        app = create_app(Dictionaries(named, tmp_path / "dictionaries"))
+        app = create_app(Dictionaries(named, home=tmp_path / "dictionaries"))
         with serving(app) as url, httpx.Client(base_url=f"{url}api/", timeout=60) as client:
             yield client
 
@@ -101,5 +101,7 @@ def test_a_cancelled_passage_leaves_nothing(named, recording, tmp_path, when):
     upload = Upload("talk.csv")
     upload.file.stream.write(recording)
     with pytest.raises(InputError, match="cancelled"):
-        add_passage(Passages(tmp_path / "kept"), upload, Transcriber(named), "named", progress)
+        Passages(tmp_path / "kept").add(
+            upload, Catalogue(Dictionary.open(named)), "named", progress
+        )
     assert not list(tmp_path.glob("kept/*"))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import signdex
 from signdex.app.dictionaries import Dictionaries
-from signdex.web.app import create_app
+from signdex.web.server import create_app
 from tests.browsers import PHONE, assert_accessible, button, serving, write_camera
 from tests.synthetic import save_hand_path, sentence
 

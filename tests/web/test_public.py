@@ -14,7 +14,7 @@ from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
 from signdex.formats.pose import write_pose
 from signdex.web.routes import ROUTERS
-from signdex.web.site import Site
+from signdex.web.settings import PublicSite
 from tests.dictionaries import save_sign, segment
 from tests.synthetic import sentence
 from tests.web.sites import ABOUT, KEEPER, TOKEN, URL, public_app, published, visiting
@@ -168,7 +168,7 @@ def test_a_fault_is_told_to_the_keeper_alone(api, monkeypatch, caplog, fault):
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr("signdex.browsing.Catalogue.browse", fail)
+    monkeypatch.setattr("signdex.app.catalogue.Catalogue.browse", fail)
     answer = api.get(f"{NAMED}/signs")
     assert (answer.status_code, "secret" in answer.text) == (500, False)
     assert "secret" in caplog.text
@@ -222,7 +222,7 @@ def test_a_translation_that_would_break_the_page_stops_the_start(whole, text, ca
     ("http://[::1]:8080/a/b/", "http://[::1]:8080/a/b/"),
 ])  # fmt: skip
 def test_an_address_is_spelt_as_browsers_do(typed, url):
-    assert Site.at(typed, TOKEN).url == url
+    assert PublicSite.at(typed, TOKEN).url == url
 
 
 @pytest.mark.parametrize(("arguments", "token", "cause"), [

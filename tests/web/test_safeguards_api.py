@@ -7,11 +7,11 @@ import pytest
 
 from signdex.app.camera import TAKE_HEADER
 from signdex.app.dictionaries import Dictionaries
-from signdex.app.footage import Still
+from signdex.app.stills import Still
 from signdex.dictionary import Filing
 from signdex.support.reading import content_digest
 from signdex.video import read_frames
-from signdex.web.app import create_app
+from signdex.web.server import create_app
 from signdex.web.settings import Settings
 from tests.browsers import serving
 from tests.dictionaries import labels, save_sign, segment, small_dictionary
@@ -28,7 +28,9 @@ def mine(tmp_path):
 
 @pytest.fixture
 def app(mine, tmp_path):
-    return create_app(Dictionaries(mine.folder, tmp_path / "dictionaries"), Settings(queries=4))
+    return create_app(
+        Dictionaries(mine.folder, home=tmp_path / "dictionaries"), Settings(queries=4)
+    )
 
 
 @pytest.fixture
@@ -58,7 +60,7 @@ def test_no_undo_expires_or_is_pushed_out(api, app, mine, monkeypatch):
     before = labels(mine)
     keys = [api.delete(f"{NAMED}/signs/{sign.id}").json()["undo"] for sign in mine.signs()]
     with monkeypatch.context() as later:
-        later.setattr("signdex.web.holdings.time", type("Clock", (), {"monotonic": lambda: 1e12}))
+        later.setattr("signdex.web.service.time", type("Clock", (), {"monotonic": lambda: 1e12}))
         app.state.service.expire()
     api.cookies.clear()
     assert undos(api) == keys

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from signdex.app.dictionaries import Dictionaries
-from signdex.web.app import create_app
+from signdex.web.server import create_app
 from tests.browsers import DESKTOP, PHONE, assert_accessible, button, serving, write_camera
 from tests.dictionaries import labels, save_sign, small_dictionary
 from tests.synthetic import save_hand_path, sentence

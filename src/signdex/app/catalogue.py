@@ -1,97 +1,33 @@
-"""One dictionary as someone browses it: by word, by how a sign is made, and by likeness."""
+"""One dictionary as the page shows it: browsed by word, filtered, or ranked against a query."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import compress
-from typing import Literal, NamedTuple, get_args
+from functools import cache, partial
 
-import numpy as np
-from numpy.typing import NDArray
-
+from signdex.app.answers import (
+    DictionaryAnswer,
+    EntryAnswer,
+    ExampleAnswer,
+    PageAnswer,
+    Place,
+    RefusalError,
+    SignAnswer,
+)
+from signdex.app.articulation import Articulation
 from signdex.dictionary import Dictionary, Example, Sign
-from signdex.figure.pictures import motion_of
-from signdex.lookup import Prepared, Searcher
-from signdex.matching.learned import LearnedMatcher, embeddings_of
-from signdex.matching.segment import Hands, Segment, face_anchor
+from signdex.dictionary.derived import Derived
+from signdex.figure import Drawing, draw_figure
+from signdex.lookup import Searcher
+from signdex.matching.methods import DEFAULT_METHOD
+from signdex.matching.segment import Hands, Segment
+from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD
 from signdex.spotting.transcriber import Transcriber
-from signdex.support.arrays import Bools, Ints, unit
-from signdex.track import SIDES
-
-Place = Literal["forehead", "face", "chest", "waist"]
-PLACES: tuple[Place, ...] = get_args(Place)
-BORDERS = (0.05, 0.7, 1.7)
-"""Between those, as the depth of the hand's centre below the nose, in face sizes."""
-LEAST_SHARE = 0.25
-"""A sign is made in each place where it spends this much of its time, so it can have several."""
-
-KEY = "traits-1"
-NEIGHBOURS = 3
-"""How many of the nearest signs vote on the traits of one that has no Track."""
+from signdex.track import Span
 
 MOST_CHOICES = 60
 """A note column with more values than this is free text."""
-
-
-def find_places(segment: Segment) -> Bools:
-    """(places,) All false if there is no face to measure from."""
-    anchor = face_anchor(segment.track, segment.span.start)
-    sign, side = segment.track.during(segment.span), SIDES.index(segment.dominant)
-    centres = sign.centres[sign.seen[:, side], side]
-    if anchor is None or not len(centres):
-        return np.zeros(len(PLACES), bool)
-    zones = np.searchsorted(BORDERS, anchor.apply(centres)[:, 1])
-    return np.bincount(zones, minlength=len(PLACES)) >= LEAST_SHARE * len(zones)
-
-
-class Traits:
-    """Rows are in the order of `sign_ids`.
-
-    Some signs of the built-in dictionary have no Track. Each takes the traits that most of its
-    nearest signs with one have, since a filter would otherwise always hide it.
-    """
-
-    def __init__(self, prepared: Prepared) -> None:
-        examples, matcher = prepared.examples, prepared.matcher
-        self.sign_ids: Ints = examples.sign_ids
-        self._embeddings = np.zeros((examples.sign_count, 0), np.float32)
-        if isinstance(matcher, LearnedMatcher):
-            embedded = embeddings_of(examples, matcher.encoder)
-            sums = np.zeros((examples.sign_count, matcher.encoder.sizes.embedding), np.float32)
-            np.add.at(sums, examples.signs[embedded.examples], embedded.levels.astype(np.float32))
-            self._embeddings = unit(sums)
-
-        described, rows = examples.described(KEY, _describe)
-        flags = np.zeros((examples.sign_count, rows.shape[1]), bool)
-        np.logical_or.at(flags, examples.signs[described], rows > 0)
-        self.measured = np.asarray(flags.any(axis=1))
-        likeness = self._embeddings[~self.measured] @ self._embeddings[self.measured].T
-        nearest = np.argsort(-likeness, axis=1)[:, :NEIGHBOURS]
-        votes = flags[self.measured][nearest].sum(axis=1)
-        for part in (slice(2), slice(2, None)):
-            most = votes[:, part].max(axis=1, keepdims=True).clip(1, NEIGHBOURS // 2 + 1)
-            flags[~self.measured, part] = votes[:, part] >= most
-        self.hands, self.places = flags[:, :2], flags[:, 2:]
-
-    def row(self, sign: int) -> int:
-        return int(np.searchsorted(self.sign_ids, sign))
-
-    def alike(self, sign: int) -> Ints | None:
-        """All signs that have finger joints, most alike first, or None if this one has none."""
-        own = self._embeddings[self.row(sign)]
-        if not own.any():
-            return None
-        order = np.argsort(-self._embeddings @ own)
-        return self.sign_ids[order[np.any(self._embeddings[order], axis=1)]]
-
-
-def _describe(example: Segment) -> NDArray[np.int8]:
-    """Whether it has one hand, whether it has two, and then each of PLACES."""
-    flags = np.zeros(2 + len(PLACES), np.int8)
-    flags[example.hands - 1], flags[2:] = 1, find_places(example)
-    return flags
+PAGE = 8
 
 
 @dataclass(frozen=True)
@@ -103,38 +39,153 @@ class Filters:
     """By column: one of its choices or, for free text, any part of it."""
 
 
-class Ranking(NamedTuple):
-    signs: list[Sign]
-    """Best first."""
-    scores: dict[int, float]
-    confident: bool
-    warnings: tuple[str, ...]
+class Catalogue:
+    """Every sign and example that is shown comes through here. It follows each change."""
 
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.dictionary = dictionary
+        self._searchers = cache(partial(Searcher, dictionary))
+        self._transcribers = cache(partial(Transcriber, dictionary))
+        self._signs = Derived(dictionary, lambda: {sign.id: sign for sign in dictionary.signs()})
+        self._columns = Derived(dictionary, self._find_columns)
+        self._articulation = Derived(dictionary, lambda: Articulation(self.searcher().prepare()))
 
-class Make(NamedTuple):
-    """How a sign is made."""
+    def searcher(self, method: str = DEFAULT_METHOD) -> Searcher:
+        return self._searchers(method)
 
-    hands: list[int]
-    places: list[Place]
-    estimated: bool
+    def transcriber(
+        self, method: str = DEFAULT_SPOTTING_METHOD, features: str = "full"
+    ) -> Transcriber:
+        return self._transcribers(method, features)
 
+    def warm_up(self) -> None:
+        """Do now what the first look-up or filter would otherwise wait for."""
+        if self._signs.get():
+            self._articulation.get()
 
-class _Edition:
-    """What is worked out once for each revision of the dictionary."""
+    def check_has_signs(self) -> None:
+        if not self._signs.get():
+            raise RefusalError(
+                "refused", "this dictionary has no signs yet. Try again when it has."
+            )
 
-    def __init__(self, searcher: Searcher) -> None:
-        self._searcher = searcher
-        self.revision = searcher.dictionary.revision()
-        self.signs = {sign.id: sign for sign in searcher.dictionary.signs()}
+    def writable(self, folder: str | None = None) -> Dictionary:
+        """Given the `folder` that the page last saw, it refuses another, as after a restart."""
+        if self.dictionary.built_in:
+            raise RefusalError("forbidden", "this dictionary cannot be changed. Use your own.")
+        if folder not in (None, str(self.dictionary.folder.absolute())):
+            raise RefusalError(
+                "changed", "signdex now serves another dictionary. Nothing was changed."
+            )
+        return self.dictionary
 
-    @cached_property
-    def traits(self) -> Traits:
-        return Traits(self._searcher.prepare())
+    def sign(self, sign: int, gloss: str | None = None, variant: str | None = None) -> Sign:
+        """Given the `gloss` or `variant` that the page last saw, it refuses a renamed sign."""
+        found = self._signs.get().get(sign)
+        if found is None:
+            raise RefusalError("missing", "this sign is no longer in the dictionary. Search again.")
+        if gloss not in (None, found.gloss) or variant not in (None, found.variant):
+            raise RefusalError(
+                "changed", f"this sign is now called {found.label!r}. Open it again."
+            )
+        return found
 
-    @cached_property
-    def columns(self) -> dict[str, list[str]]:
+    def example(self, sign: Sign, example: int) -> Example:
+        for one in self.dictionary.examples_of(sign.id):
+            if one.id == example:
+                return one
+        raise RefusalError("missing", "this example is no longer in the dictionary. Search again.")
+
+    def note_columns(self) -> dict[str, list[str]]:
+        """The choices of each column, or none where it is free text."""
+        return self._columns.get()
+
+    def browse(self, filters: Filters) -> list[Sign]:
+        """In alphabetical order or, given a word, the closest first."""
+        known = self._signs.get()
+        found = self.dictionary.find(filters.word) if filters.word else known.values()
+        signs = [sign for sign in found if sign.id in known]
+        if signs and (filters.hands or filters.place):
+            fitting = self._articulation.get().made_with(filters.hands, filters.place)
+            signs = [sign for sign in signs if sign.id in fitting]
+        for column, wanted in filters.notes.items():
+            notes = [(sign, sign.notes.get(column, "")) for sign in signs]
+            if self.note_columns().get(column):
+                signs = [sign for sign, note in notes if wanted in note.split("; ")]
+            else:
+                signs = [sign for sign, note in notes if wanted.casefold() in note.casefold()]
+        return signs
+
+    def variants(self, sign: Sign) -> list[Sign]:
+        signs = self._signs.get().values()
+        return [other for other in signs if other.gloss == sign.gloss and other.id != sign.id]
+
+    def similar(self, sign: Sign, count: int = 6) -> list[Sign]:
+        """The signs with another gloss that look most like this one."""
+        order = self._articulation.get().alike(sign.id)
+        if order is None:
+            from signdex.figure.pictures import motion_of  # that module loads Pillow
+
+            if (motion := motion_of(self.dictionary, sign.id)) is None:
+                return []
+            order = self.searcher().rank(motion).sign_ids
+        others = map(self._signs.get().get, order.tolist())
+        return [other for other in others if other and other.gloss != sign.gloss][:count]
+
+    def answer(self, key: str, *, writable: bool) -> DictionaryAnswer:
+        about = self.dictionary.about()
+        return DictionaryAnswer(
+            key=key, name=about.name, language=about.language, credit=about.credit,
+            signs=about.signs, examples=about.examples, writable=writable,
+            folder=str(self.dictionary.folder.absolute()) if writable else None,
+            notes=self.note_columns(),
+        )  # fmt: skip
+
+    def page(
+        self, filters: Filters, query: Segment | None = None, offset: int = 0, limit: int = PAGE
+    ) -> PageAnswer:
+        """The signs that pass the filters. Given a query, they have its unfiltered scores."""
+        signs, scores = self.browse(filters), {}
+        result = self.searcher().rank(query, top=1) if query and signs else None
+        if result:
+            passing = {sign.id: sign for sign in signs}
+            scores = dict(zip(result.sign_ids.tolist(), result.scores.tolist(), strict=True))
+            signs = [passing[sign] for sign in scores if sign in passing]
+        shown = signs[offset : offset + limit]
+        return PageAnswer(
+            signs=[self.sign_answer(sign, scores.get(sign.id)) for sign in shown],
+            total=len(signs),
+            confident=bool(result and result.confident) if query else None,
+            warnings=result.warnings if result else (),
+        )
+
+    def entry(self, sign: Sign) -> EntryAnswer:
+        hands, places, estimated = self._articulation.get().of(sign.id)
+        return EntryAnswer(
+            sign=self.sign_answer(sign), notes=dict(sign.notes),
+            hands=hands, places=places, estimated=estimated,
+            variants=list(map(self.sign_answer, self.variants(sign))),
+            similar=list(map(self.sign_answer, self.similar(sign))),
+        )  # fmt: skip
+
+    def sign_answer(self, sign: Sign, score: float | None = None) -> SignAnswer:
+        examples = self.dictionary.examples_of(sign.id)
+        shown = [_example_answer(example) for example in examples if example.span]
+        return SignAnswer(
+            id=sign.id, gloss=sign.gloss, variant=sign.variant, also=sign.also, score=score,
+            links=[link for link in sign.links if link.startswith(("https://", "http://"))],
+            examples=sorted(shown, key=lambda example: example["video"] is None),
+            public=sign.public and any(example.filing.public for example in examples),
+        )  # fmt: skip
+
+    def figure(self, example: Example) -> Drawing:
+        for _, segment in self.dictionary.segments([example.id]):
+            return draw_figure(segment.track, segment.span)
+        raise RefusalError("missing", "this example has no track to draw.")
+
+    def _find_columns(self) -> dict[str, list[str]]:
         values = defaultdict(set)
-        for sign in self.signs.values():
+        for sign in self._signs.get().values():
             for column, note in sign.notes.items():
                 values[column].update(note.split("; "))
         return {
@@ -143,92 +194,7 @@ class _Edition:
         }
 
 
-class Catalogue:
-    """Every sign and example that is shown comes through here. Threads may share one."""
-
-    def __init__(self, dictionary: Dictionary) -> None:
-        self.dictionary = dictionary
-        self.searcher = Searcher(dictionary)
-        self.transcriber = Transcriber(dictionary)
-        self._lock = threading.Lock()
-        self._held: _Edition | None = None
-
-    def warm_up(self) -> None:
-        """Do now what the first look-up or filter would otherwise wait for."""
-        if (edition := self._edition()).signs:
-            _ = edition.traits
-
-    def sign(self, sign: int) -> Sign | None:
-        return self._edition().signs.get(sign)
-
-    def examples(self, sign: Sign) -> list[Example]:
-        return self.dictionary.examples_of(sign.id)
-
-    def motion(self, sign: Sign) -> Segment | None:
-        return motion_of(self.dictionary, sign.id)
-
-    def note_columns(self) -> dict[str, list[str]]:
-        """The choices of each column, or none where it is free text."""
-        return self._edition().columns
-
-    def browse(self, filters: Filters) -> list[Sign]:
-        """In alphabetical order or, given a word, the closest first."""
-        edition = self._edition()
-        signs = self.dictionary.find(filters.word) if filters.word else edition.signs.values()
-        return _narrowed(edition, [sign for sign in signs if sign.id in edition.signs], filters)
-
-    def rank(self, segment: Segment, filters: Filters) -> Ranking:
-        """The signs that pass the filters. Their scores are those of an unfiltered search."""
-        passing = {sign.id: sign for sign in self.browse(filters)}
-        if not passing:
-            return Ranking([], {}, False, ())
-        result = self.searcher.rank(segment, top=1)
-        scores = dict(zip(result.sign_ids.tolist(), result.scores.tolist(), strict=True))
-        signs = [passing[sign] for sign in scores if sign in passing]
-        return Ranking(signs, scores, result.confident, result.warnings)
-
-    def make_of(self, sign: Sign) -> Make:
-        traits = self._edition().traits
-        row = traits.row(sign.id)
-        hands, places = compress((1, 2), traits.hands[row]), compress(PLACES, traits.places[row])
-        return Make(list(hands), list(places), not traits.measured[row])
-
-    def variants(self, sign: Sign) -> list[Sign]:
-        signs = self._edition().signs.values()
-        return [other for other in signs if other.gloss == sign.gloss and other.id != sign.id]
-
-    def similar(self, sign: Sign, count: int = 6) -> list[Sign]:
-        """The signs with another gloss that look most like this one."""
-        edition = self._edition()
-        order = edition.traits.alike(sign.id)
-        if order is None:
-            motion = self.motion(sign)
-            order = self.searcher.rank(motion).sign_ids if motion else np.zeros(0, int)
-        others = (edition.signs.get(other) for other in order.tolist())
-        return [other for other in others if other and other.gloss != sign.gloss][:count]
-
-    def _edition(self) -> _Edition:
-        with self._lock:
-            if self._held is None or self._held.revision != self.dictionary.revision():
-                self._held = _Edition(self.searcher)
-            return self._held
-
-
-def _narrowed(edition: _Edition, signs: list[Sign], filters: Filters) -> list[Sign]:
-    if signs and (filters.hands or filters.place):
-        traits = edition.traits
-        fits = np.ones(len(traits.sign_ids), bool)
-        if filters.hands:
-            fits &= traits.hands[:, filters.hands - 1]
-        if filters.place:
-            fits &= traits.places[:, PLACES.index(filters.place)]
-        fitting = set(traits.sign_ids[fits].tolist())
-        signs = [sign for sign in signs if sign.id in fitting]
-    for column, wanted in filters.notes.items():
-        notes = [sign.notes.get(column, "") for sign in signs]
-        if edition.columns.get(column):
-            kept = [wanted in note.split("; ") for note in notes]
-        else:
-            kept = [wanted.casefold() in note.casefold() for note in notes]
-        signs = list(compress(signs, kept))
-    return signs
+def _example_answer(example: Example) -> ExampleAnswer:
+    span, zero = example.span, example.video_start or 0.0
+    video = Span(span.start - zero, span.end - zero) if span and example.video else None
+    return ExampleAnswer(id=example.id, video=video)

@@ -1,15 +1,16 @@
-"""The dictionaries that someone can choose from."""
+"""The dictionaries that someone can choose from, and the changes that they can still take back."""
 
 import re
-import threading
+import secrets
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from platformdirs import user_data_path
-
+from signdex.app.answers import Change, OverviewAnswer, RefusalError, UndoAnswer
 from signdex.app.catalogue import Catalogue
-from signdex.dictionary import Dictionary
+from signdex.dictionary import Dictionary, Example, Sign
 from signdex.dictionary.records import tidy
 from signdex.errors import InputError, SigndexError
 
@@ -20,13 +21,11 @@ _OWN = "own-"
 class Dictionaries:
     """The one that was named, if any; the built-in one; and those in the folder `home`."""
 
-    def __init__(self, named: Path | None = None, home: Path | None = None) -> None:
-        self.named = named
-        self.home = home or user_data_path("signdex", appauthor=False) / "dictionaries"
+    def __init__(self, named: Path | None = None, *, home: Path) -> None:
+        self.named, self.home = named, home
         self._fixed = {NAMED: Catalogue(Dictionary.open(named))} if named else {}
         self._fixed[BUILT_IN] = Catalogue(Dictionary.open())
         self._own: dict[str, Catalogue] = {}
-        self._lock = threading.RLock()
 
     @property
     def default(self) -> str:
@@ -38,31 +37,115 @@ class Dictionaries:
     def catalogues(self) -> dict[str, Catalogue]:
         """By key. The folder is read each time, so what the command line makes there shows."""
         taken = {catalogue.dictionary.folder.resolve() for catalogue in self._fixed.values()}
-        with self._lock:
-            before, self._own = self._own, {}
-            for folder in sorted(self.home.glob("*")):
-                key = _OWN + folder.name
-                if folder.resolve() not in taken:
-                    with suppress(SigndexError):  # not a dictionary
-                        self._own[key] = before.get(key) or Catalogue(Dictionary.open(folder))
-            return self._fixed | self._own
+        own = {}
+        for folder in sorted(self.home.glob("*")):
+            key = _OWN + folder.name
+            if folder.resolve() not in taken:
+                with suppress(SigndexError):  # not a dictionary
+                    own[key] = self._own.get(key) or Catalogue(Dictionary.open(folder))
+        self._own = own
+        return self._fixed | own
 
     def create(self, name: str, language: str = "") -> str:
         """Make an empty dictionary, and return its key. Asking again gives the same one."""
         if not (name := tidy(name)):
             raise InputError("the name is empty. Give the dictionary a name.")
+        for key, catalogue in self.catalogues().items():
+            other = catalogue.dictionary.about()
+            if other.name != name:
+                continue
+            if key.startswith(_OWN) and not other.signs and other.language == tidy(language):
+                return key
+            raise InputError(f"there is a dictionary called {name!r} already. Choose another name.")
         stem = re.sub(r"\W+", "-", name.casefold())[:40].strip("-") or "signs"
-        with self._lock:
-            for key, catalogue in self.catalogues().items():
-                other = catalogue.dictionary.about()
-                if other.name != name:
-                    continue
-                if key.startswith(_OWN) and not other.signs and other.language == tidy(language):
-                    return key
-                raise InputError(
-                    f"there is a dictionary called {name!r} already. Choose another name."
-                )
-            folders = (self.home / f"{stem}-{number}" for number in count(1))
-            folder = next(folder for folder in folders if not folder.exists())
-            Dictionary.create(folder, name=name, language=tidy(language))
+        folders = (self.home / f"{stem}-{number}" for number in count(1))
+        folder = next(folder for folder in folders if not folder.exists())
+        Dictionary.create(folder, name=name, language=tidy(language))
         return _OWN + folder.name
+
+
+@dataclass(frozen=True)
+class Undo:
+    dictionary: Dictionary
+    change: Change
+    label: str
+    """Of the sign, as it was before the change."""
+    new_label: str | None
+    take_back: Callable[[], object]
+
+
+class Undos:
+    """Each stays in memory until it is used or dismissed: it may be a recording's only copy."""
+
+    def __init__(self) -> None:
+        self._undos: dict[str, Undo] = {}
+
+    def of(self, dictionary: Dictionary) -> dict[str, Undo]:
+        """By key, oldest first."""
+        undos = self._undos.copy().items()  # a change may be made while they are listed
+        return {key: undo for key, undo in undos if undo.dictionary.folder == dictionary.folder}
+
+    def remove(self, dictionary: Dictionary, sign: Sign, example: Example | None = None) -> str:
+        """Remove a sign, or one example of it. Returns the key of its Undo."""
+        change: Change = "removedExample" if example else "removed"
+        signs, examples = ([], [example.id]) if example else ([sign.id], [])
+        removal = dictionary.remove(signs=signs, examples=examples, undoable=True)
+        if not removal.examples:
+            raise InputError("this has been removed already.")
+        return self._add(
+            Undo(dictionary, change, sign.label, None, lambda: dictionary.restore(removal))
+        )
+
+    def renamed(self, dictionary: Dictionary, old: Sign, new: Sign) -> None:
+        def rename_back() -> None:
+            if [sign.label for sign in dictionary.signs([new.id])] != [new.label]:
+                raise InputError(
+                    f"the sign {new.label!r} has been renamed or removed since. Undo that first."
+                )
+            dictionary.rename(new.id, old.gloss, old.variant)
+
+        if (old.gloss, old.variant) != (new.gloss, new.variant):
+            self._add(Undo(dictionary, "renamed", old.label, new.label, rename_back))
+
+    def use(self, dictionary: Dictionary, key: str) -> None:
+        """One that fails is kept for another try."""
+        if not (undo := self.of(dictionary).get(key)):
+            raise RefusalError(
+                "missing", "this was undone or dismissed already, or signdex has stopped since."
+            )
+        undo.take_back()
+        del self._undos[key]
+
+    def dismiss(self, dictionary: Dictionary, key: str) -> None:
+        if key in self.of(dictionary):
+            del self._undos[key]
+
+    def _add(self, undo: Undo) -> str:
+        key = secrets.token_urlsafe(16)
+        self._undos[key] = undo
+        return key
+
+
+def overview(
+    catalogues: Mapping[str, Catalogue],
+    *,
+    samples: tuple[str, ...],
+    upload_bytes: int,
+    undos: Undos | None = None,
+    may_create: bool = False,
+    passages: bool = False,
+) -> OverviewAnswer:
+    """What a page needs to start. Only a keeper has `undos`: without them, nothing is writable."""
+    dictionaries, listed = [], []
+    for key, catalogue in catalogues.items():
+        writable = undos is not None and not catalogue.dictionary.built_in
+        dictionaries.append(catalogue.answer(key, writable=writable))
+        listed += [
+            UndoAnswer(id=id_, dictionary=key, change=undo.change, label=undo.label,
+                       new_label=undo.new_label)
+            for id_, undo in (undos.of(catalogue.dictionary) if undos else {}).items()
+        ]  # fmt: skip
+    return OverviewAnswer(
+        dictionaries=dictionaries, may_create=may_create, passages=passages, samples=samples,
+        upload_bytes=upload_bytes, site=None, undos=listed,
+    )  # fmt: skip

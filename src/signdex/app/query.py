@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from signdex.app.footage import Stills
+from signdex.app.answers import QueryAnswer, RefusalError, input_faults, pixels
+from signdex.app.stills import Stills
 from signdex.app.upload import PrivateFile, Upload
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import InputError
+from signdex.figure import Drawing, draw_figure
 from signdex.lookup import check_marks
 from signdex.matching.segment import Hands, Segment, face_scale
 from signdex.matching.span import find_bouts, find_segment
 from signdex.track import Side, Span, Track
-from signdex.tracking import Box, Person, TrackingOptions, find_people
+from signdex.tracking import Box, Person, find_people
 from signdex.tracking.corrections import Correction, correct
 
 SIGNING_SPACE = np.array([-2.1, -1.2, 2.1, 3.0])
@@ -36,8 +37,8 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """A query at one moment."""
+class QueryState:
+    """A query at one moment. It is replaced whole, so a reader never sees half a change."""
 
     track: Track
     """With the corrections applied."""
@@ -48,7 +49,7 @@ class Reading:
     """Why there is no segment."""
 
     @classmethod
-    def of(cls, track: Track, marks: Marks, corrections: Sequence[Correction] = ()) -> Reading:
+    def of(cls, track: Track, marks: Marks, corrections: Sequence[Correction] = ()) -> QueryState:
         try:
             return cls(track, marks, tuple(corrections), find_segment(track, **asdict(marks)))
         except InputError as error:
@@ -65,85 +66,124 @@ class Reading:
             return None
         box = np.array([0, 0, *track.picture])
         if np.isfinite(track.nose).any():
-            around = np.tile(np.nanmedian(track.nose, axis=0), 2) + SIGNING_SPACE * face_scale(
-                track
-            )
-            clipped = around.clip(0, track.picture * 2)
+            nose = np.tile(np.nanmedian(track.nose, axis=0), 2)
+            clipped = (nose + SIGNING_SPACE * face_scale(track)).clip(0, track.picture * 2)
             box = clipped if (clipped[2:] - clipped[:2] >= 1).all() else box
         return tuple(box.tolist())
 
 
-class HeldQuery:
-    """Held in memory, and never written anywhere unless `save` is called. Threads may share one."""
+class EditableQuery:
+    """It stays in memory, and is never written anywhere unless `save` is called."""
 
-    def __init__(self, track: Track, footage: Stills | None = None) -> None:
-        self.footage = footage or Stills()
+    def __init__(self, track: Track, frames: Stills | None = None) -> None:
+        self.frames = frames or Stills()
         self.upload: Upload | None = None
         self.person: Person = None
         self.people: list[Box] = []
         """Everyone in view in the frame numbered `people_frame`."""
         self.people_frame = 0
-        self.reading = Reading.of(track, Marks())
+        self.state = QueryState.of(track, Marks())
         self._tracked = track
-        self._lock = threading.Lock()
 
     @classmethod
     def from_upload(
         cls, upload: Upload, abandoned: Callable[[], bool] = lambda: False
-    ) -> HeldQuery:
-        """Track a file. One in which no sign is found is held too, since a click may fix that."""
-        query = cls(*upload.read(TrackingOptions(), abandoned))
+    ) -> EditableQuery:
+        """Track a file. One with no sign in it is a query too, since a click may find one."""
+        query = cls(*upload.as_query(abandoned=abandoned))
         query.upload = upload
-        if query.footage:
-            track, segment = query.reading.track, query.reading.segment
+        if query.frames:
+            track, segment = query.state.track, query.state.segment
             middle = np.mean(segment.span if segment else track.whole)
             query.people_frame = int(np.abs(track.times - middle).argmin())
-            query.people = find_people(query.footage[query.people_frame])
+            query.people = find_people(query.frames[query.people_frame])
         return query
+
+    @classmethod
+    def from_sample(cls, word: str, offered: Sequence[str]) -> EditableQuery:
+        from signdex.builtin.samples import sample_track  # that module loads Pillow
+
+        if word not in offered:
+            raise RefusalError("missing", "there is no such sample. `api/dictionaries` lists them.")
+        return cls(sample_track(word))
+
+    @property
+    def size(self) -> int:
+        """Of its frames and its file, in bytes."""
+        return self.frames.size + (self.upload.size if self.upload else 0)
+
+    def segment(self) -> Segment:
+        state = self.state
+        if state.segment is None:
+            raise InputError(state.problem)
+        return state.segment
+
+    def answer(self, key: str) -> QueryAnswer:
+        state = self.state
+        track, segment = state.track, state.segment
+        return QueryAnswer(
+            id=key,
+            name=self.upload.name if self.upload else None,
+            span=segment.span if segment else None,
+            hands=segment.hands if segment else None,
+            dominant=segment.dominant if segment else None,
+            problem=state.problem,
+            marks=asdict(state.marks),
+            signs=state.signs(),
+            timed=track.timed,
+            times=track.times.tolist(),
+            boxes=[list(map(pixels, pair)) for pair in track.boxes] if self.frames else None,
+            corrections=[asdict(correction) for correction in state.corrections],
+            picture=track.picture,
+            focus=state.focus(),
+            person=self.person,
+            people=self.people,
+            people_frame=self.people_frame,
+            warnings=track.warnings,
+        )
+
+    def figure(self, whole: bool = False) -> Drawing:
+        """The sign, or the whole recording."""
+        return draw_figure(self.state.track, None if whole else self.segment().span)
+
+    def jpeg(self, frame: int) -> bytes:
+        if not 0 <= frame < len(self.frames):
+            raise RefusalError("missing", "the query has no such frame.")
+        return self.frames.stills[frame].jpeg
 
     def mark(self, marks: Marks) -> None:
         """Take the user's word. Marks that leave no sign are refused, and change nothing."""
-        check_marks(**asdict(marks))
-        with self._lock:
-            reading = Reading.of(self.reading.track, marks, self.reading.corrections)
-            if reading.problem and self.reading.segment and marks != Marks():
-                raise InputError(reading.problem)
-            self.reading = reading
+        with input_faults():
+            check_marks(**asdict(marks))
+        state = QueryState.of(self.state.track, marks, self.state.corrections)
+        if state.problem and self.state.segment and marks != Marks():
+            raise InputError(state.problem)
+        self.state = state
 
     def correct(self, corrections: Sequence[Correction]) -> None:
         """Replace the corrections, so leaving one out takes it back."""
-        if not self.footage:
+        if not self.frames:
             raise InputError("hands can be corrected only in a video. Use one, or the camera.")
-        with self._lock:
-            track = correct(self._tracked, self.footage, corrections)
-            self.reading = Reading.of(track, self.reading.marks, corrections)
+        track = correct(self._tracked, self.frames, corrections)
+        self.state = QueryState.of(track, self.state.marks, corrections)
 
     def follow(self, person: Person) -> None:
         """Track someone else. What was said about the last signer no longer holds."""
         if self.upload is None:
             raise InputError("the signer can be chosen only in a file. Sign alone at the camera.")
-        with self._lock:
-            track, _ = self.upload.read(TrackingOptions(person=person))
-            if not track.seen.any() and not np.isfinite(track.nose).any():
-                raise InputError("nobody was found there. Choose a point on the signer's face.")
-            self.person, self._tracked, self.reading = person, track, Reading.of(track, Marks())
+        track, _ = self.upload.as_query(person)
+        if not track.seen.any() and not np.isfinite(track.nose).any():
+            raise InputError("nobody was found there. Choose a point on the signer's face.")
+        self.person, self._tracked, self.state = person, track, QueryState.of(track, Marks())
 
-    def segment(self) -> Segment:
-        reading = self.reading
-        if reading.segment is None:
-            raise InputError(reading.problem)
-        return reading.segment
-
-    def save(self, dictionary: Dictionary, filing: Filing) -> int:
+    def save(self, dictionary: Dictionary, gloss: str, variant: str = "") -> int:
         """Keep the sign as an example, with a clip if it was filmed. Returns the example's id."""
-        with self._lock:
-            segment = self.segment()
-            if upload := self.upload:
-                return dictionary.add_example(filing, segment, upload.video, digest=upload.digest())
-            if not self.footage:
-                return dictionary.add_example(filing, segment)
-            filmed = PrivateFile()
-            self.footage.write(filmed.stream)
-            return dictionary.add_example(
-                filing, segment, filmed.path, digest=self.footage.digest()
-            )
+        # Someone's own recording is not for the public until they say so.
+        filing, segment = Filing(gloss, variant, public=False), self.segment()
+        if upload := self.upload:
+            return dictionary.add_example(filing, segment, upload.video, digest=upload.digest())
+        if not self.frames:
+            return dictionary.add_example(filing, segment)
+        filmed = PrivateFile()
+        self.frames.write_video(filmed.stream)
+        return dictionary.add_example(filing, segment, filmed.path, digest=self.frames.digest())

@@ -1,37 +1,34 @@
-"""A file that someone dropped in: any recording that the command line reads."""
+"""A file that someone dropped in, which may be any recording that the command line reads."""
 
+import os
 import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from math import inf
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
-from signdex.app.footage import Still, Stills
+from signdex.app.answers import input_faults
+from signdex.app.catalogue import Catalogue
+from signdex.app.stills import Still, Stills
 from signdex.errors import InputError
-from signdex.matching.segment import has_face
-from signdex.recordings import is_video, load_track
+from signdex.lookup import check_marks
+from signdex.matching.methods import DEFAULT_METHOD
+from signdex.matching.segment import Segment
+from signdex.recordings import Limit, is_video, load_signers, load_track, watch_progress
+from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber
 from signdex.support.reading import content_digest
-from signdex.track import Span, Track
-from signdex.tracking import (
-    TrackingOptions,
-    check_upright,
-    track_frames,
-    track_video,
-    tracked_frames,
-)
-from signdex.video import Frame, read_frames
+from signdex.track import Track
+from signdex.tracking import Person, TrackingOptions
+from signdex.video import Frame
 
-LONGEST = 120
-"""Seconds. With `footage.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
-MOST_ROWS_A_SECOND = 240
-TOO_LONG = (
-    f"it is longer than the limit of {LONGEST // 60} minutes. Cut out the part with the sign, or "
-    "use `signdex search` with --start and --end."
+QUERY_LIMIT = Limit(
+    2, "Cut out the part with the sign, or use `signdex search` with --start and --end."
 )
+"""With `stills.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
+PASSAGE_LIMIT = Limit(10, "Cut it into parts, or use `signdex spot`, which takes any length.")
 
 
 class Upload:
@@ -46,77 +43,86 @@ class Upload:
     def video(self) -> Path | None:
         return self.file.path if self._is_video else None
 
+    @property
+    def size(self) -> int:
+        return os.fstat(self.file.stream.fileno()).st_size
+
     def digest(self) -> str:
         return content_digest(self.file.path)
 
-    def read(
-        self, options: TrackingOptions, abandoned: Callable[[], bool] = lambda: False
+    def stop_if(self, abandoned: Callable[[], bool]) -> None:
+        if abandoned():
+            raise InputError(f"{self.name}: reading it was cancelled.")
+
+    def as_query(
+        self, person: Person = None, abandoned: Callable[[], bool] = lambda: False
     ) -> tuple[Track, Stills]:
         """The Track, and a frame for each of its rows if this is a video."""
-        if video := self.video:
-            with self._renamed(video):
-                return self._track(options, abandoned)
-        return self._points(options, LONGEST, TOO_LONG), Stills()
+        stills: list[Still] = []
 
-    def track(self, longest: float, too_long: str, progress: Callable[[float], object]) -> Track:
-        """The Track alone, of up to `longest` seconds. `progress` gets the share that is done."""
-        if not (video := self.video):
-            return self._points(TrackingOptions(), longest, too_long)
-        with self._renamed(video):
-            if self._runs_past(longest):
-                raise InputError(f"{self.name}: {too_long}")
-            length = 1.0
-            # A browser's own recording does not say how long it is.
-            for frame in read_frames(self.file.path, rate=2, max_side=16):
-                length = frame.time + 0.5
-                progress(0)
-            return track_video(self.file.path, watch=lambda frame: progress(frame.time / length))
+        def keep(frame: Frame) -> None:
+            self.stop_if(abandoned)
+            # A second pass, for another person, adds nothing.
+            if not stills or frame.time > stills[-1].time:
+                stills.append(Still.of(frame))
 
-    def _points(self, options: TrackingOptions, longest: float, too_long: str) -> Track:
-        with self.file.with_suffix() as path, self._renamed(path):
-            track = load_track(path, options)
-        seconds = track.times[-1] - track.times[0] if track.timed else 0
-        if max(seconds, len(track) / MOST_ROWS_A_SECOND) > longest:
-            raise InputError(f"{self.name}: {too_long}")
-        return track
+        with self._opened() as path:
+            # In a video where nobody was found, a click may yet find the signer.
+            options = TrackingOptions(person=person)
+            track = load_track(path, options, limit=QUERY_LIMIT, watch=keep, allow_nobody=True)
+        return track, Stills(stills)
 
-    def _track(
-        self, options: TrackingOptions, abandoned: Callable[[], bool]
-    ) -> tuple[Track, Stills]:
-        if self._runs_past(LONGEST):
-            raise InputError(f"{self.name}: {TOO_LONG}")
-        footage = Stills()
-        warnings: set[str] = set()
+    def as_passage(self, progress: Callable[[float], object]) -> Track:
+        """The Track alone. `progress` is told the share that is done."""
+        with self._opened() as path:
+            if not self._is_video:
+                return load_track(path, limit=PASSAGE_LIMIT)
+            watch = watch_progress(path, progress, PASSAGE_LIMIT)
+            return load_track(path, limit=PASSAGE_LIMIT, watch=watch)
 
-        def frames() -> Iterator[Frame]:
-            for index, frame in enumerate(
-                tracked_frames(self.file.path, options, Span(0, LONGEST), warnings.add)
-            ):
-                if abandoned():
-                    raise InputError(f"{self.name}: reading it was cancelled.")
-                if index == len(footage):  # a second pass, for another person, adds nothing
-                    footage.stills.append(Still.of(frame))
-                yield frame
+    def search(
+        self, catalogue: Catalogue, method: str = DEFAULT_METHOD, **options: Any
+    ) -> dict[str, Any]:
+        """What `signdex search --json` prints. The `options` are those of `Searcher.search`."""
+        catalogue.check_has_signs()
+        with input_faults():
+            check_marks(options.get("start"), options.get("end"))
+        with self._opened() as path:
+            result = catalogue.searcher(method).search(path, limit=QUERY_LIMIT, **options)
+        return replace(result, query=self.name).as_json()
 
-        # Not `track_video`, which refuses a video of nobody. Here a click may yet find the signer.
-        track = track_frames(frames, options)
-        if not has_face(track):
-            check_upright(self.name, [footage[0], footage[-1]])
-        return replace(track, warnings=(*warnings, *track.warnings)), footage
-
-    def _runs_past(self, time: float) -> bool:
-        later = read_frames(self.file.path, span=Span(time, inf), max_side=16)
-        with closing(later), suppress(InputError):
-            return next(later, None) is not None
-        return False
+    def spot(
+        self,
+        catalogue: Catalogue,
+        like: Segment | None = None,
+        abandoned: Callable[[], bool] = lambda: False,
+        **options: Any,
+    ) -> dict[str, Any]:
+        """What `signdex spot --json` prints. The `options` are those of `SpotSettings`."""
+        catalogue.check_has_signs()
+        with input_faults():
+            settings = SpotSettings(like=like.track if like else None, **options)
+            if settings.sign is not None:
+                catalogue.dictionary.called(settings.sign)
+        transcriber = catalogue.transcriber(settings.method, settings.features)
+        if like:
+            transcriber = Transcriber(catalogue.dictionary, view=SoughtClip(like, "query"))
+        transcriber.check(settings)
+        with self._opened() as path:
+            signers = load_signers(
+                path, settings.tracker, settings.person, settings.part, limit=PASSAGE_LIMIT,
+                watch=lambda frame: self.stop_if(abandoned),
+            )  # fmt: skip
+        return transcriber.spot_signers(signers, settings, self.name).as_json()
 
     @contextmanager
-    def _renamed(self, path: Path) -> Iterator[None]:
-        """Has errors call the file by the name that its owner knows."""
-        try:
-            yield
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), self.name)) from None
+    def _opened(self) -> Iterator[Path]:
+        """A path to read it by. Errors call the file by the name that its owner knows."""
+        with nullcontext(self.file.path) if self._is_video else self.file.with_suffix() as path:
+            try:
+                yield path
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), self.name)) from None
 
 
 class PrivateFile:

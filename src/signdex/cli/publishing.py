@@ -208,23 +208,23 @@ def serve_command(
     from contextlib import suppress
     from dataclasses import replace
 
+    from platformdirs import user_data_path
     from threadpoolctl import threadpool_limits
 
     from signdex.app.dictionaries import Dictionaries
-    from signdex.web.app import create_app, warm_up
-    from signdex.web.server import USUAL_PORT, address_of, listen, make_server
-    from signdex.web.settings import PUBLIC_UPLOAD_BYTES, Settings
-    from signdex.web.site import Site
+    from signdex.web.server import USUAL_PORT, address_of, create_app, listen, make_server, warm_up
+    from signdex.web.settings import PUBLIC_UPLOAD_BYTES, PublicSite, Settings
 
     settings = Settings(cameras=cameras or Settings.cameras, uploads=uploads or Settings.uploads)
     own_token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if url is not None:
         with options.checking_usage():
-            site = Site.at(url, own_token or secrets.token_hex(16))
+            site = PublicSite.at(url, own_token or secrets.token_hex(16))
         settings = replace(settings, site=site, upload_bytes=PUBLIC_UPLOAD_BYTES)
         port = USUAL_PORT if port is None else port  # a proxy would not find another
     threadpool_limits(1)  # the cores are shared out by request, and with the browser
-    app = create_app(Dictionaries(dictionary), settings)
+    home = user_data_path("signdex", appauthor=False) / "dictionaries"
+    app = create_app(Dictionaries(dictionary, home=home), settings)
     service = app.state.service
     with listen(port, address) as listener, suppress(KeyboardInterrupt):
         inner = address_of(listener)

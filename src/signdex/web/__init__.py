@@ -1,1 +1,1 @@
-"""The web page and its API: a thin layer over the library."""
+"""The page over HTTP: routes, access, limits and transport. What it does is in `signdex.app`."""

@@ -1,18 +1,23 @@
-"""What every request passes first: whom it is addressed to, which site sent it, and who it is."""
+"""What every request passes first, and how every failure is answered."""
 
+import logging
 import re
 import secrets
 
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import RedirectResponse
+from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from signdex.web.cookies import VISITOR, cookie
-from signdex.web.refusals import RefusalError, error_response
-from signdex.web.site import Site, is_loopback
+from signdex.app.answers import ErrorAnswer, RefusalError, error_answer
+from signdex.errors import InputError, explain
+from signdex.web.settings import PublicSite, is_loopback
 
+VISITOR, KEEPER = "signdex_visitor", "signdex_keeper"
+"""The two cookies. Each holds a random key, and lasts until the browser closes."""
 HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -24,12 +29,16 @@ HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
+STATUSES = {"refused": 400, "unauthorized": 401, "forbidden": 403, "missing": 404, "expired": 404,
+            "changed": 409, "too_large": 413, "invalid": 422, "fault": 500,
+            "busy": 503}  # fmt: skip
+SITE_FAULT = "this site has a fault. Try again later, or tell its keeper."
 
 
 class Guard:
     """Refuses other sites, and tells visitors apart by a random cookie: `state.visitor`."""
 
-    def __init__(self, app: ASGIApp, site: Site | None) -> None:
+    def __init__(self, app: ASGIApp, site: PublicSite | None) -> None:
         self._app, self._site = app, site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -84,3 +93,37 @@ def _put_under(prefix: str, scope: Scope) -> None:
     if not scope["path"].startswith(f"{prefix}/"):
         scope["path"] = prefix + scope["path"]
     scope["root_path"] = prefix
+
+
+def cookie(name: str, value: str, site: PublicSite | None) -> str:
+    """A Set-Cookie header. The rest of a public site's host never gets the cookie."""
+    secure = "; Secure" if site and site.origin.startswith("https:") else ""
+    return f"{name}={value}; HttpOnly; SameSite=Lax; Path={site.path if site else '/'}{secure}"
+
+
+def tell_keeper(error: Exception) -> None:
+    logging.getLogger("signdex").error("Error: %r", explain(error))
+
+
+def error_json(error: Exception, connection: HTTPConnection) -> ErrorAnswer:
+    """The public hears only of what is wrong with its own request.
+
+    Any other message may name a path or a private sign, and goes to the keeper's terminal.
+    """
+    if isinstance(error, RequestValidationError):
+        faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+        return {"error": "; ".join(faults), "code": "invalid"}
+    if isinstance(error, HTTPException):
+        codes = (code for code, status in STATUSES.items() if status == error.status_code)
+        return {"error": error.detail, "code": next(codes, "refused")}
+    is_keeper = getattr(connection.state, "is_keeper", False)
+    if not is_keeper and not isinstance(error, InputError | RefusalError):
+        tell_keeper(error)
+        return {"error": SITE_FAULT, "code": "fault"}
+    return error_answer(error)
+
+
+def error_response(error: Exception, connection: HTTPConnection) -> JSONResponse:
+    answer = error_json(error, connection)
+    status = error.status_code if isinstance(error, HTTPException) else STATUSES[answer["code"]]
+    return JSONResponse(answer, status, {"www-authenticate": "Bearer"} if status == 401 else None)

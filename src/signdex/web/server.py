@@ -1,18 +1,104 @@
-"""Running the application."""
+"""Putting the API and the page together as one application, and running it."""
 
+import asyncio
 import errno
+import json
+import mimetypes
 import socket
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
 from ipaddress import IPv4Address, IPv6Address
+from pathlib import Path
 
+import numpy as np
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
-from signdex.app.footage import MOST_FRAME_BYTES
+from signdex.app.dictionaries import Dictionaries
+from signdex.app.stills import MOST_FRAME_BYTES
 from signdex.errors import SigndexError
+from signdex.tracking import make_tracker
+from signdex.video import Frame
+from signdex.web.access import Visit
+from signdex.web.guard import Guard, error_response
+from signdex.web.routes import ROUTERS
+from signdex.web.service import Service
+from signdex.web.settings import Settings
+from signdex.web.translation import STRINGS_FILE
 
+STATIC = Path(__file__).with_name("static")
 LOOPBACK = IPv4Address("127.0.0.1")
 USUAL_PORT = 8000
+
+
+def create_app(dictionaries: Dictionaries, settings: Settings | None = None) -> FastAPI:
+    settings = settings or Settings()
+    app = FastAPI(
+        title="signdex",
+        summary="Look up a sign by signing it.",
+        version=version("signdex"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # both of FastAPI's pages load scripts from other sites
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        max_body_size=settings.json_bytes,
+        redirect_slashes=False,  # it would send a proxy's visitors to an inner address
+        lifespan=_lifespan,
+    )
+    app.state.service = Service(dictionaries, settings)
+    for kind in (SigndexError, OSError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(Guard, site=settings.site)
+    for router in ROUTERS:
+        app.include_router(router, prefix="/api")
+    app.add_api_route(f"/{STRINGS_FILE}", page_strings, tags=["page"])
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    return app
+
+
+def page_strings(visit: Visit) -> Response:
+    """One to a line, since this is also the file that a translator starts from."""
+    text = json.dumps(visit.service.translation.current(), ensure_ascii=False, indent=2)
+    return Response(text.encode(errors="replace"), media_type="application/json")
+
+
+async def _answer_error(request: Request, error: Exception) -> Response:
+    return error_response(error, request)
+
+
+def warm_up(service: Service) -> None:
+    """Start loading the dictionary and the models, so that the first sign need not wait.
+
+    A fault is reported later, to the request that it concerns.
+    """
+
+    def load() -> None:
+        with suppress(SigndexError):
+            service.front.warm_up()
+        with suppress(SigndexError):
+            make_tracker().push(Frame(0.0, np.zeros((64, 64, 3), np.uint8)))
+
+    service.trackers.submit(load)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    service: Service = app.state.service
+
+    async def keep_expiring() -> None:
+        while True:
+            await asyncio.sleep(service.settings.kept_for / 30)
+            service.expire()
+
+    expiring = asyncio.create_task(keep_expiring())
+    yield
+    expiring.cancel()
+    service.trackers.shutdown(wait=False, cancel_futures=True)
 
 
 def listen(port: int | None = None, address: IPv4Address | IPv6Address = LOOPBACK) -> socket.socket:

@@ -6,13 +6,28 @@ from pathlib import Path
 from typing import Any
 
 from signdex.errors import SigndexError
+from signdex.web.guard import tell_keeper
 
-FILE_NAME = "strings.json"
-ENGLISH = Path(__file__).with_name("static") / FILE_NAME
+STRINGS_FILE = "strings.json"
+ENGLISH = Path(__file__).with_name("static") / STRINGS_FILE
 Strings = dict[str, str | dict[str, str]]
 
 _PLURAL_FORMS = {"zero", "one", "two", "few", "many", "other"}
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-([a-z]{2}|\d{3}))?", re.IGNORECASE | re.ASCII)
+
+
+class Translation:
+    """A faulty file is refused at the start. Later, the last good strings stay in use."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder, self._strings = folder, read_strings(folder)
+
+    def current(self) -> Strings:
+        try:
+            self._strings = read_strings(self._folder)
+        except (SigndexError, OSError) as error:
+            tell_keeper(error)
+        return self._strings
 
 
 def read_strings(folder: Path | None = None) -> Strings:
@@ -22,7 +37,7 @@ def read_strings(folder: Path | None = None) -> Strings:
     outlasts an upgrade.
     """
     english: Strings = json.loads(ENGLISH.read_bytes())
-    if folder is None or not (path := folder / FILE_NAME).exists():
+    if folder is None or not (path := folder / STRINGS_FILE).exists():
         return english
     own = {key: entry for key, entry in _load(path).items() if key in english}
     for key, entry in own.items():

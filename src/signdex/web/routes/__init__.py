@@ -1,7 +1,5 @@
 """One router for each area of the API."""
 
-from signdex.web.routes import camera, dictionaries, editing, keeper, passages, queries, signs
+from signdex.web.routes import dictionaries, passages, queries, signs
 
-ROUTERS = [
-    area.router for area in (dictionaries, signs, editing, queries, camera, passages, keeper)
-]
+ROUTERS = [area.router for area in (dictionaries, signs, queries, passages)]

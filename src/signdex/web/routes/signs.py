@@ -1,116 +1,118 @@
-"""Reading a dictionary: searching, browsing, and what each sign looks like."""
+"""Reading a dictionary: searching, spotting, browsing, and what each sign looks like."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse, JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
 
-from signdex.app.catalogue import Catalogue, Filters, Place
-from signdex.app.query import HeldQuery
+from signdex.app.answers import EntryAnswer, PageAnswer, Place, RefusalError
+from signdex.app.catalogue import PAGE, Filters
 from signdex.app.upload import Upload
-from signdex.errors import InputError, explain
-from signdex.figure import draw_figure
 from signdex.matching.segment import Hands
-from signdex.tracking import TrackingOptions
-from signdex.web.access import OneExample, OneSign, Shown, Visit
-from signdex.web.answers import EntryAnswer, PageAnswer, sign_answer
-from signdex.web.receiving import FILE_ROUTE, FileName, read_upload
-from signdex.web.refusals import RefusalError
+from signdex.spotting.results import CANDIDATES
+from signdex.spotting.transcriber import LEAST_SCORE
+from signdex.track import Side
+from signdex.web.access import FILE_ROUTE, FileName, OneExample, OneSign, Shown, Visit, read_upload
 
 router = APIRouter(prefix="/dictionaries/{dictionary}", tags=["signs"])
 Count = Annotated[int, Query(ge=1, le=100)]
+HandCount = Annotated[int | None, Query(ge=1, le=2)]
 NOTE = "note."
 
 
-async def _filters(
-    request: Request,
-    word: Annotated[str, Query(max_length=200)] = "",
-    hands: Annotated[int | None, Query(ge=1, le=2)] = None,
-    place: Place | None = None,
-) -> Filters:
-    given = request.query_params.items()
-    notes = {name.removeprefix(NOTE): value for name, value in given if name.startswith(NOTE)}
-    return Filters(word.strip(), cast(Hands | None, hands), place, notes)
+class RecordingParameters(BaseModel):
+    """These and their subclasses' fields are the command's options, by the same names."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    name: FileName = "video"
+    tracker: Literal["neural", "skin"] = "neural"
+    start: float | None = None
+    end: float | None = None
 
 
-@router.get("/signs")
-def list_signs(
-    catalogue: Shown,
-    visit: Visit,
-    filters: Annotated[Filters, Depends(_filters)],
-    query: str | None = None,
-    offset: Annotated[int, Query(ge=0)] = 0,
-    limit: Count = 8,
-) -> PageAnswer:
-    """The signs that pass the filters: by a held query's ranking if one is given, or by word.
+class SearchParameters(RecordingParameters):
+    top: Count = 10
+    method: Literal["learned", "dtw"] = "learned"
+    person: Side | None = None
+    hands: HandCount = None
+    dominant: Side | None = None
 
-    `note.COLUMN=VALUE` filters by a note column.
-    """
-    page = slice(offset, offset + limit)
-    if query is None:
-        signs = catalogue.browse(filters)
-        return PageAnswer(signs=[sign_answer(catalogue, s) for s in signs[page]], total=len(signs))
-    signs, scores, confident, warnings = catalogue.rank(visit.query(query).segment(), filters)
-    shown = [sign_answer(catalogue, sign, scores[sign.id]) for sign in signs[page]]
-    return PageAnswer(signs=shown, total=len(signs), confident=confident, warnings=warnings)
+
+class SpotParameters(RecordingParameters):
+    top: Count = CANDIDATES
+    method: Literal["spans", "crf"] = "spans"
+    features: Literal["full", "paper"] = "full"
+    person: Side | Literal["all"] | None = None
+    sign: str | None = Field(None, max_length=200, description="Give only this gloss.")
+    like: str | None = Field(None, description="Give only the sign of the query with this id.")
+    min_score: float = LEAST_SCORE
 
 
 @router.post("/search", **FILE_ROUTE)
 async def search(
-    request: Request, catalogue: Shown, visit: Visit, name: FileName = "video", top: Count = 10
+    request: Request, catalogue: Shown, visit: Visit, given: Annotated[SearchParameters, Query()]
 ) -> dict[str, Any]:
-    """Look up the file in the body, and hold nothing. Answers as `signdex search --json` does."""
+    """Look up the file in the body, and keep nothing. Answers as `signdex search --json` does."""
 
     def look_up(upload: Upload, abandoned: Callable[[], bool]) -> dict[str, Any]:
-        _check_has_signs(catalogue)
-        try:
-            segment = HeldQuery.from_upload(upload, abandoned).segment()
-        except InputError as error:
-            raise InputError(explain(error, name)) from None
-        return catalogue.searcher.rank(segment, top=top, name=name).as_json()
+        return upload.search(catalogue, **given.model_dump(exclude={"name"}))
 
-    return await read_upload(request, visit.service, name, look_up)
+    return await read_upload(request, visit.service, given.name, look_up)
 
 
 @router.post("/spot", **FILE_ROUTE)
 async def spot(
-    request: Request, catalogue: Shown, visit: Visit, name: FileName = "video"
+    request: Request, catalogue: Shown, visit: Visit, given: Annotated[SpotParameters, Query()]
 ) -> dict[str, Any]:
-    """Spot signs in the file in the body, and hold nothing. Answers as `signdex spot --json`."""
+    """Spot signs in the file in the body, and keep nothing. Answers as `signdex spot --json`."""
+    if given.method == "crf" and not visit.is_keeper:
+        raise RefusalError(
+            "unauthorized", "the method crf trains a model on this server, which needs the token."
+        )
+    like = None if given.like is None else visit.query(given.like).segment()
 
     def transcribe(upload: Upload, abandoned: Callable[[], bool]) -> dict[str, Any]:
-        _check_has_signs(catalogue)
-        track, _ = upload.read(TrackingOptions(), abandoned)
-        return replace(catalogue.transcriber.spot(track), query=name).as_json()
+        return upload.spot(catalogue, like, abandoned, **given.model_dump(exclude={"name", "like"}))
 
-    return await read_upload(request, visit.service, name, transcribe)
+    return await read_upload(request, visit.service, given.name, transcribe)
 
 
-def _check_has_signs(catalogue: Catalogue) -> None:
-    if not catalogue.dictionary.signs():
-        raise RefusalError("refused", "this dictionary has no signs yet. Try again when it has.")
+@router.get("/signs")
+def list_signs(
+    request: Request,
+    catalogue: Shown,
+    visit: Visit,
+    query: str | None = None,
+    word: Annotated[str, Query(max_length=200)] = "",
+    hands: HandCount = None,
+    place: Place | None = None,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Count = PAGE,
+) -> PageAnswer:
+    """The signs that pass the filters: ranked if the id of a query is given, or else by word.
+
+    `note.COLUMN=VALUE` filters by a note column.
+    """
+    given = request.query_params.items()
+    notes = {name.removeprefix(NOTE): value for name, value in given if name.startswith(NOTE)}
+    filters = Filters(word.strip(), cast(Hands | None, hands), place, notes)
+    segment = None if query is None else visit.query(query).segment()
+    return catalogue.page(filters, segment, offset, limit)
 
 
 @router.get("/signs/{sign}")
 def show_sign(catalogue: Shown, sign: OneSign) -> EntryAnswer:
     """One sign, with its notes, its variants and the signs that look like it."""
-    return EntryAnswer(
-        sign=sign_answer(catalogue, sign),
-        notes=dict(sign.notes),
-        **catalogue.make_of(sign)._asdict(),
-        variants=[sign_answer(catalogue, other) for other in catalogue.variants(sign)],
-        similar=[sign_answer(catalogue, other) for other in catalogue.similar(sign)],
-    )
+    return catalogue.entry(sign)
 
 
 @router.get("/signs/{sign}/examples/{example}/figure")
 def example_figure(catalogue: Shown, example: OneExample) -> JSONResponse:
     """The example as an animated figure: see `signdex.figure.Drawing`."""
-    for _, segment in catalogue.dictionary.segments([example.id]):
-        return JSONResponse(draw_figure(segment.track, segment.span))
-    raise RefusalError("missing", "this example has no track to draw.")
+    return JSONResponse(catalogue.figure(example))
 
 
 @router.get("/signs/{sign}/examples/{example}/video")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from signdex.app.query import HeldQuery
+from signdex.app.query import EditableQuery
 from signdex.app.upload import Upload
 from signdex.errors import InputError
 from signdex.track import LEFT, Span
@@ -20,7 +20,7 @@ def twins(data, tmp_path_factory):
     upload = Upload("twins.mp4")
     video = write_video(tmp_path_factory.mktemp("twins") / "a.mp4", images, rate=15)
     upload.file.stream.write(video.read_bytes())
-    return HeldQuery.from_upload(upload)
+    return EditableQuery.from_upload(upload)
 
 
 def test_a_click_chooses_among_several_people(twins):
@@ -29,18 +29,18 @@ def test_a_click_chooses_among_several_people(twins):
         assert twins.segment().dominant == hand
 
 
-def test_one_correction_repairs_a_run_from_the_held_frames(twins):
+def test_one_correction_repairs_a_run_from_the_kept_frames(twins):
     twins.follow("left")
-    true = twins.reading.track
+    true = twins.state.track
     run = np.flatnonzero(true.seen[:, LEFT])[4:12]
     lost = {name: getattr(true, name).copy() for name in ("centres", "boxes", "joints")}
     for values in lost.values():
         values[run, LEFT] = np.nan
-    query = HeldQuery(replace(true, **lost), twins.footage)
+    query = EditableQuery(replace(true, **lost), twins.frames)
     query.correct([Correction(true.times[run[4]], LEFT, tuple(true.boxes[run[4], LEFT]))])
-    assert query.reading.track.centres[run, LEFT] == pytest.approx(true.centres[run, LEFT], abs=8)
+    assert query.state.track.centres[run, LEFT] == pytest.approx(true.centres[run, LEFT], abs=8)
     query.correct([])
-    assert not query.reading.track.seen[run, LEFT].any()
+    assert not query.state.track.seen[run, LEFT].any()
 
 
 def test_a_sideways_video_is_refused_as_it_is_by_the_command(data, tmp_path):
@@ -49,4 +49,4 @@ def test_a_sideways_video_is_refused_as_it_is_by_the_command(data, tmp_path):
     upload = Upload("turned.mp4")
     upload.file.stream.write(video.read_bytes())
     with pytest.raises(InputError, match=r"turned\.mp4: the signer is sideways"):
-        HeldQuery.from_upload(upload)
+        EditableQuery.from_upload(upload)
