@@ -5,16 +5,19 @@ As in the paper, each mirrors left-dominant signers and compares only signs with
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
+import cv2
 import numpy as np
 
-from benchmarks.trials import Recording, Trial, from_pixels
+from benchmarks.common import DATA
 from signdex.evaluation.ranking import LabelledExamples, MakeMatcher
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, features_of, hand_paths, resample
 from signdex.matching.dtw.kernel import SeriesBank
 from signdex.matching.matcher import Scores
 from signdex.matching.segment import Segment, find_anchor
 from signdex.support.arrays import Floats
+from signdex.training.trials import Trial
 from signdex.video import read_frames
 
 FRAME_RATE = 30
@@ -72,7 +75,7 @@ def motion_energy(trial: Trial) -> MakeMatcher:
     """Euclidean distance between the motion energy images of a trial's videos."""
     images = {}
     for recordings in (trial.dictionary, trial.queries):
-        found = from_pixels("motion_energy", motion_energy_image, recordings)
+        found = DATA.from_pixels("motion-energy", motion_energy_image, recordings)
         images |= {one.segment: image for one, image in zip(recordings, found, strict=True)}
 
     def prepare(examples: list[Segment]) -> Measure:
@@ -82,12 +85,9 @@ def motion_energy(trial: Trial) -> MakeMatcher:
     return partial(Baseline, prepare=prepare)
 
 
-def motion_energy_image(recording: Recording) -> Floats:
+def motion_energy_image(video: Path, segment: Segment) -> Floats:
     """How often each pixel changed during the sign: face-centred, blurred and of unit length."""
-    import cv2
-
-    segment = recording.segment
-    frames = list(read_frames(recording.video, span=segment.span, max_side=160))
+    frames = list(read_frames(video, span=segment.span, max_side=160))
     grey = np.stack([cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY) for frame in frames])
     energy = (np.abs(np.diff(grey.astype(np.int16), axis=0)) > CHANGED).sum(0, dtype=np.float32)
 

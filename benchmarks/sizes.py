@@ -1,44 +1,128 @@
-"""How time and memory grow with the input, through each interface.
+"""How time and memory grow with the picture, the recording and the dictionary.
 
-    python -m benchmarks.sizes [pictures] [lengths] [dictionaries]
-
-Each cell is the CPU time and peak memory of a whole process with warm caches, start-up included.
-For HTTP it is the CPU time that a running server spends on the request, and its peak so far.
-
-pictures      2 s of an ASLearn sign, scaled to each size, as H.264 at 30 frames a second.
-lengths       ASLearn's sentences at 360p, end to end and over again, for 10 s and for 100 s.
-              `benchmarks.long_recording` has an hour, without its tracking.
-dictionaries  Simulated signing as a `.pose` file: one sign to search, and a minute to spot. The 20
-              signs are simulated too, and the 100,000 examples are `benchmarks.dictionary`'s.
+A cell such as "1.2 s, 240 MB" is the CPU time and peak memory of a whole process with warm caches,
+start-up included. For HTTP it is the time that a running server spends, and its peak so far.
 """
 
+import json
+import math
 import os
+import resource
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import cv2
+import numpy as np
 import psutil
 
-from benchmarks.common import data, report
-from benchmarks.dictionary import fill
-from benchmarks.processes import cost
-from benchmarks.serving import send, server
-from signdex import Dictionary, Filing
-from signdex.formats.lists import read_list
+from benchmarks.common import DATA, report
+from benchmarks.keeping import fill
+from benchmarks.processes import cost, send, server
+from signdex import Dictionary, Filing, Track
+from signdex.evaluation.ranking import LabelledExamples
 from signdex.formats.pose import write_pose
+from signdex.spotting.methods import make_spotter
+from signdex.track import Span
+from signdex.tracking import TrackingOptions
+from signdex.tracking.cache import TrackCache, cache_folder
+from signdex.training.trials import SpottingTrial, signs_in
 from signdex.video import read_frames
 from tests.synthetic import sentence, sign_segment, sign_track
 
 RATE = 30
 PYTHON = [sys.executable, "-c", "import sys, signdex; getattr(signdex, sys.argv[1])(sys.argv[2])"]
+HOUR_STEP = 2 * 1001 / 30_000
+SPOTTING_TRIALS = {
+    "joints, built-in dictionary": lambda: DATA.aslearn(built_in=True),
+    "paths and a face, Boston": lambda: SpottingTrial(
+        DATA.boston("test"), signs_in(DATA.boston("train"))
+    ),
+    "a bare path, numerals": lambda: SpottingTrial(
+        DATA.numeral_strings(), LabelledExamples.of(DATA.numerals)
+    ),
+}
 
 
-def film(target: Path, sources: Sequence[Path], height: int, seconds: int) -> Path:
+@contextmanager
+def scratch():
+    """A temporary folder, with an empty cache of tracks for the commands that run meanwhile."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, SIGNDEX_TRACKS=str(Path(folder, "tracks"))),
+    ):
+        yield Path(folder)
+
+
+def pictures(_):
+    """Searching and adding 2 s of video at 240p, 1080p and 4K, through each interface."""
+    with scratch() as folder:
+        heights, source = (
+            {"240p": 240, "1080p": 1080, "4K": 2160},
+            DATA.path("aslearn/signs/baby.mp4"),
+        )
+        videos = [film(folder / f"{name}.mp4", [source], rows, 2) for name, rows in heights.items()]
+        lines = "search", "search --tracker skin", "add"
+        commands([shutil.copy(source, folder / "warm.mp4")], *lines, after=with_output)
+        rows = commands(videos, *lines, after=with_output)
+        rows.append(
+            ["`signdex.search()`", *(cell("search", one, program=PYTHON) for one in videos)]
+        )
+        rows.append(["HTTP search", *over_http("search", videos)])
+        report("pictures", ["2 s of video", *heights], rows)
+
+
+def lengths(_):
+    """Tracking and spotting 10 s and 100 s of video: ASLearn's sentences at 360p, end to end."""
+    with scratch() as folder:
+        sources = DATA.files("aslearn/sentences.csv")
+        videos = [film(folder / f"{seconds} s.mp4", sources, 360, seconds) for seconds in (10, 100)]
+        rows = commands(videos, "track", "track --tracker skin", "spot", after=with_output)
+        rows.append(["HTTP spot", *over_http("spot", videos)])
+        report("lengths", ["Video", *(video.stem for video in videos)], rows)
+
+
+def dictionaries(_):
+    """Each command with 20 signs, the built-in ones and 100,000 examples.
+
+    The queries are simulated `.pose` files: one sign to search, and a minute to spot. The smallest
+    and the largest dictionary are simulated too.
+    """
+    with scratch() as folder:
+        with Dictionary.create(folder / "small").writing() as writer:
+            for sign in range(20):
+                writer.add_example(Filing(f"sign {sign}"), sign_segment(sign))
+        write_pose(sign_track(0), one_sign := folder / "sign.pose")
+        track, _ = sentence([sign % 20 for sign in range(60)])
+        write_pose(track.take(track.times < 60), minute := folder / "minute.pose")
+        large = fill(folder / "large", 100_000)
+        sizes = {
+            "20 signs": ["-d", folder / "small"],
+            "built-in": [],
+            "100,000 examples": ["-d", large],
+        }
+
+        def after(line, chosen):
+            return [*{"search": [one_sign], "spot": [minute]}.get(line.split()[0], []), *chosen]
+
+        lines = "search", "search --method dtw", "spot", "spot --method crf", "info", "list"
+        commands([sizes["20 signs"]], *lines[:4], after=after)  # to fill its caches
+        report(
+            "dictionaries",
+            ["Dictionary", *sizes],
+            commands([*sizes.values()], *lines, after=after),
+        )
+
+
+def film(target, sources, height, seconds):
     size = (height * 16 // 9 // 2 * 2, height)
     frames = chain.from_iterable(read_frames(source, rate=RATE) for source in cycle(sources))
     with av.open(target, "w") as container:
@@ -51,12 +135,12 @@ def film(target: Path, sources: Sequence[Path], height: int, seconds: int) -> Pa
     return target
 
 
-def cell(*arguments: object, **how: list[str]) -> str:
+def cell(*arguments, **how):
     used = cost(*arguments, check=False, **how)
     return f"{'refused in ' if used.status else ''}{used.cpu:.1f} s, {used.megabytes:.0f} MB"
 
 
-def over_http(route: str, files: Sequence[Path]) -> Iterator[str]:
+def over_http(route, files):
     with server() as (address, pid):
         send(address, route, files[0])
         process = psutil.Process(pid)
@@ -69,72 +153,79 @@ def over_http(route: str, files: Sequence[Path]) -> Iterator[str]:
             yield f"{'refused in ' if refused else ''}{spent:.1f} s, {peak:.0f} MB"
 
 
-def commands(inputs: Sequence, *lines: str, after: Callable[[str, object], list]) -> list[list]:
+def commands(inputs, *lines, after):
     return [
         [f"`{line}`", *(cell(*line.split(), *after(line, one)) for one in inputs)] for line in lines
     ]
 
 
-def with_output(line: str, video: Path) -> list:
+def with_output(line, video):
     name = line.split()[0]
     outputs = {"add": ["-d", video.with_suffix("")], "track": ["-o", video.with_suffix(".pose")]}
     return [video, *outputs.get(name, ["--no-cache"] if name == "spot" else [])]
 
 
-def pictures(folder: Path) -> None:
-    heights, source = {"240p": 240, "1080p": 1080, "4K": 2160}, data("aslearn/signs/baby.mp4")
-    videos = [film(folder / f"{name}.mp4", [source], rows, 2) for name, rows in heights.items()]
-    lines = "search", "search --tracker skin", "add"
-    commands([shutil.copy(source, folder / "warm.mp4")], *lines, after=with_output)
-    rows = commands(videos, *lines, after=with_output)
-    rows.append(["`signdex.search()`", *(cell("search", one, program=PYTHON) for one in videos)])
-    rows.append(["HTTP search", *over_http("search", videos)])
-    report("sizes-pictures", ["2 s of video", *heights], rows)
+def hour(_):
+    """`signdex spot` on a simulated hour, against the built-in dictionary, without its tracking.
+
+    The hour is ASLearn's sentences, end to end and over again, at every second frame of 29.97 a
+    second. It is spotted into an ELAN file in two forms: as a video whose Track is in the cache,
+    and as the `.pose` file of that Track.
+    """
+    tracks = [passage.track for passage in DATA.aslearn(built_in=True).passages]
+    track, rows, times = repeated(tracks, round(3600 / HOUR_STEP), HOUR_STEP), [], []
+    with scratch() as folder:
+        video, pose = folder / "hour.mp4", folder / "hour.pose"
+        video.write_bytes(b"stands for the video")
+        TrackCache(video).track(TrackingOptions(), Span(0.0, math.inf), lambda: track)
+        write_pose(track, pose)
+        for query, stored in ((video, next(cache_folder().iterdir())), (pose, pose)):
+            used = cost("spot", query, "-o", f"{query}.eaf", "--json")
+            times.append([(one["start"], one["end"]) for one in json.loads(used.printed)["signs"]])
+            figures = stored.stat().st_size / 1e6, len(times[-1]), used.megabytes, used.cpu
+            rows.append([query.name, *map(round, figures)])
+    report("hour", ["Query", "Stored MB", "Signs", "Peak MB", "CPU s"], rows)
+    others = np.array(times[1])
+    apart = np.array([np.abs(others - span).max(axis=1).min() for span in times[0]])
+    print(f"Signs whose times agree within a frame: {np.mean(apart <= HOUR_STEP / 2):.2%}\n")
 
 
-def lengths(folder: Path) -> None:
-    sources = [entry.file for entry in read_list(data("aslearn/sentences.csv"))]
-    videos = [film(folder / f"{seconds} s.mp4", sources, 360, seconds) for seconds in (10, 100)]
-    rows = commands(videos, "track", "track --tracker skin", "spot", after=with_output)
-    rows.append(["HTTP spot", *over_http("spot", videos)])
-    report("sizes-lengths", ["Video", *(video.stem for video in videos)], rows)
+def spotters(_):
+    """Each kind of spotter alone, on a simulated minute and hour: a set's passages, over and over.
+
+    Each runs in a process of its own, on one thread. The memory is that process's peak, with the
+    Track and the dictionary in it. The numerals have no times, and count 15 points as a second.
+    """
+    with (
+        patch.dict(os.environ, OMP_NUM_THREADS="1"),
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        rows = list(pool.map(time_spotter, SPOTTING_TRIALS))
+    report("spotters", ["recording", "a minute", "an hour", "its signs", "memory"], rows)
 
 
-def dictionaries(folder: Path) -> None:
-    with Dictionary.create(folder / "small").writing() as writer:
-        for sign in range(20):
-            writer.add_example(Filing(f"sign {sign}"), sign_segment(sign))
-    write_pose(sign_track(0), one_sign := folder / "sign.pose")
-    track, _ = sentence([sign % 20 for sign in range(60)])
-    write_pose(track.take(track.times < 60), minute := folder / "minute.pose")
-    large = fill(folder / "large", 100_000)
-    sizes = {
-        "20 signs": ["-d", folder / "small"],
-        "built-in": [],
-        "100,000 examples": ["-d", large],
-    }
-
-    def after(line: str, chosen: list) -> list:
-        return [*{"search": [one_sign], "spot": [minute]}.get(line.split()[0], []), *chosen]
-
-    lines = "search", "search --method dtw", "spot", "spot --method crf", "info", "list"
-    commands([sizes["20 signs"]], *lines[:4], after=after)  # to fill its caches
-    report(
-        "sizes-dictionaries",
-        ["Dictionary", *sizes],
-        commands([*sizes.values()], *lines, after=after),
-    )
+def time_spotter(kind):
+    trial = SPOTTING_TRIALS[kind]()
+    spotter, tracks = make_spotter("spans", trial.examples), [one.track for one in trial.passages]
+    step = np.median(np.diff(tracks[0].times)) if tracks[0].timed else 1
+    spotter.spot(tracks[0])
+    cells = [kind]
+    for seconds in (60, 3600):
+        frames = int(seconds / step if tracks[0].timed else seconds * 15)
+        track, began = repeated(tracks, frames, step), time.process_time()
+        found = spotter.spot(track)
+        cells.append(f"{time.process_time() - began:.1f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return [*cells, str(len(found)), f"{peak:.0f} MB"]
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (pictures, lengths, dictionaries)}
-    if not set(sys.argv[1:]) <= set(parts):
-        sys.exit(__doc__)
-    for name in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as folder:
-            os.environ["SIGNDEX_TRACKS"] = folder
-            parts[name](Path(folder))
+def repeated(tracks, frames, step):
+    """The Tracks end to end, and over again until there are so many frames."""
+    first, fields = tracks[0], {}
+    for name in first.per_frame().keys() - {"times", "body"}:
+        rows = np.concatenate([getattr(track, name) for track in tracks])
+        fields[name] = np.resize(rows, (frames, *rows.shape[1:]))
+    return Track.build(step * np.arange(frames), timed=first.timed, picture=first.picture, **fields)
 
 
-if __name__ == "__main__":
-    main()
+BENCHMARKS = pictures, lengths, dictionaries, hour, spotters

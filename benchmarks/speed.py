@@ -1,40 +1,32 @@
-"""Every speed target, beside its peer.
+"""How long the everyday jobs take. Those that give wall time need an idle machine."""
 
-    python -m benchmarks.speed [HOLISTIC_PYTHON] [--rows ROW...] [--encoder FILE] [--keep DIR]
-
-tracking  As `benchmarks.tracking`, whose docstring says what HOLISTIC_PYTHON is.
-accuracy  As `benchmarks.tracking_accuracy`. The encoder is `encoder.npz` in the cache by default.
-dtw       As `benchmarks.dtw_speed`.
-search    `Searcher.search` on the Tracks of the bundled examples, in a process of its own, on one
-          thread: against the built-in dictionary, and `benchmarks.dictionary`'s simulated one.
-command   Whole processes: the median wall time of 5 runs, after one to warm the caches.
-jobs      `signdex add` of every 10th of WLASL's 2,000 videos, with one job and with two.
-add       `signdex add` of all 2,000 with two jobs, into a new folder, which --keep names.
-page      Four visitors each search 3 videos over HTTP at once, while a fifth pages through signs.
-
-Rows that give wall time need an idle machine.
-"""
-
-import argparse
 import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import av
+import httpx
 import numpy as np
 
-from benchmarks.common import CACHE, data, report
-from benchmarks.processes import cost, warm_cost
-from signdex.formats.lists import read_list
-
-Row = tuple[str, str, str, str, bool]
-"""What, our figure, how that compares with the peer, the target, and whether it is reached."""
-Options = argparse.Namespace
+from benchmarks.common import DATA, report
+from benchmarks.keeping import fill
+from benchmarks.processes import cost, send, server, warm_cost
+from signdex.app.dictionaries import Dictionaries
+from signdex.matching.dtw import DtwMatcher
+from signdex.matching.dtw.features import FRAMES, Weights, motion_series
+from signdex.matching.dtw.kernel import SeriesBank
+from signdex.matching.hand_images import IMAGES_SHAPE
+from signdex.training.trials import Trial
+from signdex.web.server import create_app, warm_up
+from tests.browsers import DESKTOP, chromium, serving, write_camera
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-PAPER_MS = 1000
+DTW_QUERIES = 200
 SEARCH = """import json, sys, time, threadpoolctl, signdex
 tracks = [signdex.track_recording(path) for path in sys.argv[2:]]
 Searcher = signdex.Searcher
@@ -46,141 +38,201 @@ opened = time.process_time()
 for track in tracks * 10:
     searcher.search(track)
 print(json.dumps([opened - started, 1e3 * (time.process_time() - opened) / len(tracks * 10)]))"""
+TIMER = """
+window.timings = [];
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("message", ({data}) => {
+      const {query, time, lowered} = JSON.parse(data);
+      const before = document.querySelector(".ranked .card");
+      const look = () => {
+        const first = document.querySelector(".ranked .card");
+        if (!first || first === before || document.querySelector(".ranked .screen:empty")) {
+          return requestAnimationFrame(look);
+        }
+        setTimeout(() => timings.push([time, lowered].map((at) => performance.now() - 1000 * at)));
+      };
+      if (query) look();
+    });
+  }
+};
+"""
 
 
-def tracking(options: Options) -> Iterator[Row]:
-    from benchmarks.tracking import side_by_side
+def search(_):
+    """One search from a Track, among the built-in signs and among 100,000 simulated examples.
 
-    seconds = side_by_side(options.holistic).seconds
-    ours = seconds["signdex"]
-    for peer, target in (("Holistic, every frame", 4), ("Holistic, our frames", 2)):
-        ratio = seconds[peer] / ours
-        beside = f"{ratio:.1f}x less than {peer}"
-        yield "Tracking, CPU", f"{ours:.1f} s", beside, f"{target}x", ratio >= target
-
-
-def accuracy(options: Options) -> Iterator[Row]:
-    from benchmarks.options import chosen_matcher
-    from benchmarks.tracking_accuracy import points_lost, ranks
-
-    default, every_frame = ranks(chosen_matcher(options))
-    lost, error = points_lost(default, every_frame)
-    beside = f"{-lost:+.1f} ± {error:.1f} points on tracking every frame"
-    what = f"Top-10 from video, {len(default)} queries"
-    yield what, f"{np.mean(default <= 10):.1%}", beside, "-1 point", lost <= 1
+    `Searcher.search` runs on the bundled examples, in a process of its own, on one thread.
+    """
+    poses, rows = sorted(EXAMPLES.glob("*.pose")), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, folder in (("built-in", ""), ("100,000 examples", fill(Path(scratch), 100_000))):
+            used = warm_cost(folder, *poses, repeats=1, program=[sys.executable, "-c", SEARCH])
+            opening, ms = json.loads(used.printed)
+            rows.append([name, f"{opening:.2f}", f"{ms:.1f}", f"{used.megabytes:.0f}"])
+    report("search", ["Dictionary", "Opening, CPU s", "A search, CPU ms", "Peak MB"], rows)
 
 
-def dtw(_: Options) -> Iterator[Row]:
-    from benchmarks.dtw_speed import KERNEL, PEER, timings
+def commands(_):
+    """`signdex search` and `--help` as whole processes.
 
-    examples, times = timings()
-    ratio = times[PEER] / times[KERNEL]
-    what, beside = f"The paper's DTW, {examples:,} examples", f"{ratio:.1f}x faster than {PEER}"
-    yield what, f"{times[KERNEL]:.1f} ms", beside, "4x", ratio >= 4
-
-
-def search(options: Options) -> Iterator[Row]:
-    from benchmarks.dictionary import fill
-
-    def measure(folder: Path | str) -> tuple[float, float, float]:
-        poses = sorted(EXAMPLES.glob("*.pose"))
-        used = warm_cost(folder, *poses, repeats=1, program=[sys.executable, "-c", SEARCH])
-        return *json.loads(used.printed), used.megabytes
-
-    _, ms, _ = measure("")
-    beside = f"{PAPER_MS / ms:.0f}x faster than the paper's 1 s"
-    yield "Search from a Track, 2,000 words", f"{ms:.1f} ms", beside, "10 ms", ms <= 10
-    opening, ms, megabytes = measure(fill(options.scratch / "large", 100_000))
-    yield "The same, 100,000 examples", f"{ms:.1f} ms", "", "50 ms", ms <= 50
-    yield "Its peak memory", f"{megabytes:.0f} MB", "", "1 GB", megabytes < 1000
-    yield "Opening it", f"{opening:.2f} s", "", "1 s", opening < 1
-
-
-def command(_: Options) -> Iterator[Row]:
-    for what, arguments, target in (
-        ("`search`, a 3 s clip", ["search", three_second_clip()], 2),
-        ("`search`, a `.pose` file", ["search", EXAMPLES / "book.pose"], 0.8),
-        ("`--help`", ["--help"], 0.2),
+    Each figure is the median of 5 runs, after one that warms the caches.
+    """
+    rows = []
+    for what, arguments in (
+        ("`search`, a 3 s clip", ["search", three_second_clip()]),
+        ("`search`, a `.pose` file", ["search", EXAMPLES / "book.pose"]),
+        ("`--help`", ["--help"]),
     ):
         used = warm_cost(*arguments)
-        figure = f"{used.wall:.2f} s ({used.cpu:.2f} s of CPU), {used.megabytes:.0f} MB"
-        yield what, figure, "", f"{target} s, 500 MB", used.wall <= target and used.megabytes < 500
+        rows.append([what, f"{used.wall:.2f}", f"{used.cpu:.2f}", f"{used.megabytes:.0f}"])
+    report_wall_times("commands", ["Command", "Wall s", "CPU s", "Peak MB"], rows)
 
 
-def jobs(options: Options) -> Iterator[Row]:
-    videos = [entry.file for entry in read_list(data("wlasl/videos.csv"))[::10]]
-    one, two = (
-        cost("add", *videos, "-d", options.scratch / str(count), "--jobs", count, check=False).wall
-        for count in (1, 2)
-    )
-    beside = f"{one / two:.2f}x faster than one job"
-    yield f"`add`, {len(videos)} videos, two jobs", f"{two:.0f} s", beside, "1.8x", one / two >= 1.8
-
-
-def add(options: Options) -> Iterator[Row]:
-    folder = options.keep or options.scratch / "all"
-    used = cost("add", data("wlasl/videos.csv"), "-d", folder, "--jobs", 2, check=False)
-    print(used.printed)
-    figure = f"{used.wall / 60:.1f} minutes, {used.megabytes:.0f} MB a process"
-    reached = used.wall < 15 * 60 and not used.status
-    yield (
-        "`add`, 2,000 videos",
-        figure,
-        f"{used.cpu / used.wall:.2f} cores busy",
-        "15 minutes",
-        reached,
-    )
-
-
-def page(_: Options) -> Iterator[Row]:
-    from benchmarks.serving import crowd
-
-    statuses, waits = crowd(sorted(data("aslearn/signs").glob("*.mp4"))[:12], visitors=4)
-    failed = sum(status != 200 for status in statuses)
-    yield "Four uploading at once", f"{failed} of {len(statuses)} fail", "", "none", not failed
-    figure = f"{np.median(waits):.0f} ms, and {max(waits):.0f} ms at worst"
-    yield "Browsing meanwhile", figure, "", "200 ms", max(waits) <= 200
-
-
-def three_second_clip() -> Path:
+def three_second_clip():
     """ASLearn's that is nearest to that length."""
-    import av
 
-    def off(video: Path) -> float:
+    def off(video):
         with av.open(video) as container:
             return abs(container.duration / av.time_base - 3)
 
-    return min(sorted(data("aslearn/signs").glob("*.mp4")), key=off)
+    return min(sorted(DATA.path("aslearn/signs").glob("*.mp4")), key=off)
 
 
-ROWS = {row.__name__: row for row in (tracking, accuracy, dtw, search, command, jobs, add, page)}
+def adding(_):
+    """`signdex add` of every 10th WLASL video with one job and with two, and of all 2,000."""
+    some, rows = DATA.files("wlasl/videos.csv")[::10], []
+    for what, sources, jobs in (
+        (f"{len(some)} videos", some, 1),
+        (f"{len(some)} videos", some, 2),
+        ("2,000 videos", [DATA.path("wlasl/videos.csv")], 2),
+    ):
+        with tempfile.TemporaryDirectory() as scratch:
+            used = cost("add", *sources, "-d", Path(scratch, "new"), "--jobs", jobs, check=False)
+        rows.append([what, jobs, *map(round, (used.wall, used.cpu, used.megabytes)), used.status])
+    header = ["Adding", "Jobs", "Wall s", "CPU s", "Peak MB of a process", "Exit status"]
+    report_wall_times("adding", header, rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("holistic", nargs="?", metavar="HOLISTIC_PYTHON")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW")
-    parser.add_argument("--encoder", type=Path, default=CACHE / "encoder.npz", metavar="FILE")
-    parser.add_argument("--keep", type=Path, metavar="DIR")
-    options = parser.parse_args()
-    if "tracking" in options.rows and not options.holistic:
-        parser.error("the tracking row needs HOLISTIC_PYTHON.")
-    if "accuracy" in options.rows and not options.encoder.exists():
-        parser.error("the accuracy row needs --encoder, fitted to WLASL's rows with train = 1.")
-    if options.keep and options.keep.exists():
-        parser.error("--keep needs a new folder, or nothing would be tracked.")
-    rows = []
+def visitors(_):
+    """Four visitors each search 3 videos over HTTP at once, while a fifth pages through signs."""
+    videos, waits = sorted(DATA.path("aslearn/signs").glob("*.mp4"))[:12], []
+    with server() as (address, _), ThreadPoolExecutor(4) as pool, httpx.Client() as browser:
+        searches = [pool.submit(send, address, "search", video) for video in videos]
+        while not all(search.done() for search in searches):
+            started = time.perf_counter()
+            browser.get(f"{address}signs", params={"offset": len(waits) * 10}).raise_for_status()
+            waits.append(1e3 * (time.perf_counter() - started))
+            time.sleep(0.1)
+    failed = sum(search.result() != 200 for search in searches)
+    row = [f"{failed} of {len(searches)}", round(np.median(waits)), round(max(waits))]
+    report_wall_times("visitors", ["Searches that fail", "A page, median ms", "Slowest"], [row])
+
+
+def page(options):
+    """How soon the page shows results after a sign.
+
+    Chromium's camera plays every 11th of ASLearn's signs in turn, with a rest after each, to a
+    server with the built-in dictionary. Every time is from the page's clock. A sign is detected
+    when the frame that ended it was taken, so tracking that frame is counted too. Results are on
+    screen when every animation among them has been painted.
+    """
     with tempfile.TemporaryDirectory() as scratch:
-        options.scratch = Path(scratch)
-        for name in options.rows:
-            for *cells, reached in ROWS[name](options):
-                rows.append([*cells, "yes" if reached else "**no**"])
-                print(*rows[-1], sep="; ", file=sys.stderr)
-    report("speed", ["What", "signdex", "Beside", "Target", "Reached"], rows)
-    print(f"Load average: {os.getloadavg()[1]:.1f}")
+        app = create_app(Dictionaries(home=Path(scratch)))
+        warm_up(app.state.service)
+        with serving(app) as url:
+            if options.screenshot:
+                take_screenshot(url, options.screenshot)
+            else:
+                time_results(url, Path(scratch, "camera.y4m"))
 
 
-if __name__ == "__main__":
-    main()
+def time_results(url, camera):
+    videos = sorted(DATA.path("aslearn/signs").glob("*.mp4"))[::11]
+    with chromium(write_camera(camera, videos, rest=1.0)) as browser:
+        page = browser.new_page(viewport=DESKTOP, permissions=["camera"])
+        page.add_init_script(TIMER)
+        page.goto(url)
+        while len(timings := page.evaluate("() => timings")) < len(videos):
+            page.wait_for_timeout(1000)
+    names = ("the end being detected", "the hands coming down")
+    rows = [
+        (name, len(delays), round(np.median(delays)), round(max(delays)))
+        for name, delays in zip(names, np.transpose(timings), strict=True)
+    ]
+    report_wall_times("page", ("On screen after", "Signs", "Median ms", "Slowest"), rows)
+
+
+def take_screenshot(url, file):
+    with chromium() as browser:
+        page = browser.new_page(viewport=DESKTOP, reduced_motion="reduce")
+        page.goto(url)
+        page.get_by_role("button", name="book").click()
+        page.wait_for_selector(".ranked canvas")
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1500)
+        page.screenshot(path=file)
+
+
+def dtw(_):
+    """CPU time of the paper's search for one query, beside dtaidistance, on one thread.
+
+    The examples are groups A and C, and the queries 200 of group B. Those clips have no pixels, so
+    their hand images are random numbers, which cost the same to compare. The peer is dtaidistance's
+    C code on the same 20 x 12 series, in one call for all the examples. It takes one norm for each
+    pair of frames where the paper takes six.
+    """
+    from dtaidistance import dtw_ndim  # of the `benchmarks` extra
+
+    trial = Trial.fold(DATA.groups, "B")
+    queries = trial.segments[:DTW_QUERIES]
+    series = np.stack([motion_series(example) for example in trial.examples.segments])
+    bank, weights = SeriesBank.of(series), np.array(Weights.shipped().motion)
+
+    # Row 0 holds the query, so that the peer does its looping in C.
+    stacked = np.concatenate([series[:1], series]).reshape(-1, FRAMES, 12).astype(np.float64)
+    block = ((0, 1), (1, len(stacked)))
+
+    def peer(query):
+        stacked[0] = query.reshape(FRAMES, -1)
+        dtw_ndim.distance_matrix_fast(stacked, block=block, compact=True, parallel=False)
+
+    rng = np.random.default_rng(0)
+
+    def imaged(segments):
+        noise = rng.standard_normal((len(segments), *IMAGES_SHAPE), np.float32)
+        return [replace(s, hand_images=images) for s, images in zip(segments, noise, strict=True)]
+
+    matcher = DtwMatcher(replace(trial.examples, segments=imaged(trial.examples.segments)))
+    features = [motion_series(query) for query in queries]
+    times = {
+        "dtaidistance": milliseconds(peer, features),
+        "kernel, six norms for every example": milliseconds(
+            lambda query: bank.distances(query, weights), features
+        ),
+        "whole search, motion": milliseconds(lambda one: matcher.score([one]), queries),
+        "whole search, hand images": milliseconds(
+            lambda one: matcher.score([one]), imaged(queries)
+        ),
+    }
+    rows = [(name, f"{ms:.2f}", f"{times['dtaidistance'] / ms:.1f}x") for name, ms in times.items()]
+    report("dtw", [f"{len(series):,} examples", "ms", "speed beside dtaidistance"], rows)
+
+
+def milliseconds(function, inputs):
+    """The mean over the inputs, once each has been seen."""
+    for one in inputs[:10]:
+        function(one)
+    started = time.process_time()
+    for one in inputs:
+        function(one)
+    return 1e3 * (time.process_time() - started) / len(inputs)
+
+
+def report_wall_times(name, header, rows):
+    report(name, header, rows)
+    print(f"Load average: {os.getloadavg()[0]:.1f}\n")
+
+
+BENCHMARKS = search, commands, adding, visitors, page, dtw

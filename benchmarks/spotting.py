@@ -1,66 +1,123 @@
-"""`signdex spot` with its default method, on every set of continuous signing.
+"""How well `signdex spot` reads continuous signing, with its default method."""
 
-Numerals: `digits/strings.csv` against `digits/isolated.csv`, and the simulated videos of
-`benchmarks.numerals` against other writers. Boston: `test.csv` against the spans of `train.csv`;
-the fixed interval is the best of several on `train.csv`, which is also read in ten folds.
-ASLearn: scored without order.
-Spliced: simulated sentences at natural speed by WLASL's group B, against 300 signs that they
-lack; give `--encoder`, since the shipped one has seen group B.
-"""
+import numpy as np
 
-from collections.abc import Iterator, Sequence
-
-from benchmarks import numerals
-from benchmarks.common import report
-from benchmarks.options import parse_options
-from benchmarks.spotting_sets import (
-    Passage,
-    Test,
-    aslearn,
-    boston,
-    digit_strings,
-    signs_in,
-    spliced,
-)
+from benchmarks import filmed_numerals
+from benchmarks.common import DATA, refuse_constants_if_seen, refuse_if_seen, report
+from signdex.dictionary import Dictionary
 from signdex.evaluation.measures import Tally, fixed_cuts, tally_segments
-from signdex.matching.learned import LearnedMatcher, load_encoder
+from signdex.evaluation.ranking import LabelledExamples
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.learned.encoder import load_weights
+from signdex.spotting import boundaries
 from signdex.spotting.spans import SpanSpotter
+from signdex.spotting.transcriber import CLIP_ID, LEAST_SCORE, SoughtClip, Transcriber, occurrences
+from signdex.training.trials import LabelledPassage, SpottingTrial, passage_folds, signs_in
 
 COLUMNS = ["exact", "spotting_rate", "precision", "in_candidates", "word_error_rate", "segment_f1"]
 INTERVALS = (0.2, 0.3, 0.4, 0.5, 0.6)
 
 
-def tests() -> Iterator[tuple[str, Test]]:
-    strings = digit_strings()
+def numerals(_):
+    """Strings of numerals drawn in the air (a development set), and simulated videos of pairs.
+
+    `digits/strings.csv` is read against `digits/isolated.csv`. The videos are those of
+    `papers table2`, and are read against the other writers.
+    """
+    strings, examples, rows = DATA.numeral_strings(), LabelledExamples.of(DATA.numerals), []
     for length in (2, 3, 4):
-        some = [string for string in strings if len(string.glosses) == length]
-        yield f"strings of {length} numerals (development)", Test.of(some, numerals.isolated())
-    pairs = numerals.passages()
-    tracks = numerals.filmed_tracks(pairs)
-    filmed = [Passage(track, one.glosses) for one, track in zip(pairs, tracks, strict=True)]
-    others = [one for one in numerals.isolated() if one.signer not in numerals.TEST_WRITERS]
-    yield "pairs of numerals (simulated)", Test.of(filmed, others)
-    yield "ASLearn, own signs (development)", aslearn(built_in=False)
-    yield "ASLearn, built-in (development)", aslearn(built_in=True)
-    yield "Boston", Test.of(boston("test"), signs_in(boston("train")))
+        trial = SpottingTrial([one for one in strings if len(one.glosses) == length], examples)
+        rows.append(row(f"strings of {length} numerals (development)", run(trial)))
+    pairs = filmed_numerals.pairs()
+    tracks = filmed_numerals.filmed_tracks(pairs)
+    filmed = [LabelledPassage(track, one.glosses) for one, track in zip(pairs, tracks, strict=True)]
+    trial = SpottingTrial(filmed, filmed_numerals.other_writers())
+    report_rows("numerals", [*rows, row("pairs of numerals (simulated)", run(trial))])
 
 
-def folds() -> Iterator[Test]:
-    passages = boston("train")
-    for fold in range(10):
-        others = (one for index, one in enumerate(passages) if index % 10 != fold)
-        yield Test.of(passages[fold::10], signs_in(others))
+def aslearn(_):
+    """17 sentences by one signer, with their signs and with the built-in ones. A development set.
+
+    They are model-labelled from their file names, and so are scored without order.
+    """
+    report_rows("aslearn", [
+        row("ASLearn, own signs (development)", run(DATA.aslearn(built_in=False))),
+        row("ASLearn, built-in (development)", run(DATA.aslearn(built_in=True))),
+    ])  # fmt: skip
 
 
-def row(name: str, counts: Tally) -> list[str]:
+def boston(_):
+    """Boston's timed sentences, as paths of the hands, beside cuts at a fixed interval.
+
+    `test.csv` is read against the spans of `train.csv`. The interval is the best of several on
+    `train.csv`, which is also read in ten folds.
+    """
+    refuse_constants_if_seen("calibration", "boston104")
+    test, train = DATA.boston("test"), DATA.boston("train")
+    folds = (run(SpottingTrial(*fold)) for fold in passage_folds(train, 10))
+    report_rows("boston", [
+        row("Boston", run(SpottingTrial(test, signs_in(train)))),
+        cut_blindly(test, train),
+        row("Boston's training sentences (development)", sum(folds, Tally())),
+    ])  # fmt: skip
+
+
+def spliced(options):
+    """Simulated sentences of signs that the dictionary lacks. Needs --encoder.
+
+    They are spliced at natural speed from WLASL's group B, and read against 150 other signs.
+    """
+    encoder = options.encoder_for("wlasl")
+    _, settings = load_weights(boundaries.SHIPPED)
+    refuse_if_seen(boundaries.SHIPPED.name, settings.get("fitted_to", {}), "wlasl")
+    refuse_constants_if_seen("spotting", "wlasl")
+    trial = DATA.spliced("B", 100, 150, known=0)
+    counts = run(trial, encoder)
+    wrong = counts.glossed / counts.found_segments
+    name = f"spliced, unknown signs (simulated; {wrong:.0%} given a gloss)"
+    timing = [name, *[""] * (len(COLUMNS) - 1), row(name, counts)[-1]]
+    report_rows("spliced", [timing, cut_blindly(trial.passages, trial.passages)])
+
+
+def one_sign(_):
+    """`spot --sign` and `spot --like` at the default score, which was chosen on this same set.
+
+    Each gloss of ASLearn's sentences is sought in every sentence: by its name in the built-in
+    dictionary, and by the same signer's clip of it. A sentence is found if it gives any occurrence.
+    """
+    dictionary, sentences = Dictionary.open(), DATA.aslearn(built_in=True).passages
+    words = {gloss for sentence in sentences for gloss in sentence.glosses}
+    tracks = [sentence.track for sentence in sentences]
+    spotted = list(map(Transcriber(dictionary).spot, tracks))
+    true, by_gloss, by_clip = [], [], []
+    for clip in (one for one in DATA.signs("aslearn/signs.csv") if one.gloss in words):
+        true += [clip.gloss in sentence.glosses for sentence in sentences]
+        ids = {sign.id for sign in dictionary.signs() if clip.gloss in (sign.gloss, *sign.also)}
+        by_gloss += [occurrences(result.signs, ids, LEAST_SCORE) for result in spotted]
+        sought = SoughtClip.read(clip.segment.track, "neural")
+        alike = map(Transcriber(dictionary, view=sought).spot, tracks)
+        by_clip += [occurrences(result.signs, {CLIP_ID}, LEAST_SCORE) for result in alike]
+    rows = []
+    for option, results in (("--sign", by_gloss), ("--like", by_clip)):
+        found = np.array([bool(signs) for signs in results])
+        right = (found & true).sum()
+        rows.append([option, sum(true), f"{right / sum(true):.0%}", f"{right / found.sum():.0%}"])
+    report("one-sign", ["Option", "Occurrences", "Found", "Finds that are right"], rows)
+
+
+def run(trial, encoder=None):
+    return trial.run(SpanSpotter(trial.examples, LearnedMatcher(trial.examples, encoder)))
+
+
+def row(name, counts):
     measures = counts.measures()
     if not counts.signs:
         measures = {"segment_f1": measures["segment_f1"]}
     return [name, *(f"{measures[key]:.1%}" if key in measures else "" for key in COLUMNS)]
 
 
-def cut_blindly(passages: Sequence[Passage], tuning: Sequence[Passage]) -> list[str]:
-    def cut(some: Sequence[Passage], interval: float) -> Tally:
+def cut_blindly(passages, tuning):
+    def cut(some, interval):
         each = (tally_segments(one.spans, fixed_cuts(one.track.whole, interval)) for one in some)
         return sum(each, Tally())
 
@@ -68,24 +125,8 @@ def cut_blindly(passages: Sequence[Passage], tuning: Sequence[Passage]) -> list[
     return row(f"the same, cut every {best} s", cut(passages, best))
 
 
-def main() -> None:
-    options = parse_options(__doc__, method=False)
-
-    def run(test: Test, encoder=None) -> Tally:
-        return test.run(SpanSpotter(test.examples, LearnedMatcher(test.examples, encoder)))
-
-    rows = [row(name, run(test)) for name, test in tests()]
-    rows.append(cut_blindly(boston("test"), boston("train")))
-    rows.append(row("Boston's training sentences (development)", sum(map(run, folds()), Tally())))
-    if options.encoder:
-        test = spliced("B", 100, 150, known=0)
-        counts = run(test, load_encoder(options.encoder))
-        wrong = counts.glossed / counts.found_segments
-        name = f"spliced, unknown signs (simulated; {wrong:.0%} given a gloss)"
-        rows.append([name, *[""] * 5, row(name, counts)[-1]])
-        rows.append(cut_blindly(test.passages, test.passages))
-    report("spotting", ["test", *(column.replace("_", " ") for column in COLUMNS)], rows)
+def report_rows(name, rows):
+    report(name, ["test", *(column.replace("_", " ") for column in COLUMNS)], rows)
 
 
-if __name__ == "__main__":
-    main()
+BENCHMARKS = numerals, aslearn, boston, spliced, one_sign

@@ -27,7 +27,7 @@ MOST_BYTES = 15_000_000
 
 
 @dataclass(frozen=True)
-class Summary:
+class BuildReport:
     recordings: int
     signs: int
     animated_signs: int
@@ -37,21 +37,23 @@ class Summary:
     """In bytes."""
 
 
-def build_dictionary(sources: Sequence[WlaslRecording], encoder: Encoder, folder: Path) -> Summary:
+def build_dictionary(
+    sources: Sequence[WlaslRecording], encoder: Encoder, folder: Path
+) -> BuildReport:
     """Replace the dictionary in `folder` with one fitted to `sources`."""
     target = folder / FILE_NAME
     if target.exists() and Dictionary.open(folder).about().credit != CREDIT:
         raise SigndexError(f"{folder}: another dictionary is here. Choose an empty folder.")
     progress = tqdm(sources, "Embedding", disable=None, leave=False)
     descriptions = np.stack([describe(encoder, source.segment) for source in progress])
-    comparison = Likeness(sources, units_in(descriptions))
-    variants = find_variants(comparison)
+    likeness = Likeness(sources, units_in(descriptions))
+    variants = find_variants(likeness)
     animated = []
     with tempfile.TemporaryDirectory(prefix="signdex-") as scratch:
         dictionary = Dictionary.create(scratch, name=NAME, language=LANGUAGE, credit=CREDIT)
         with dictionary.writing() as writer:
             for variant in tqdm(variants, "Averaging", disable=None, leave=False):
-                independent = comparison.independent(variant.members)
+                independent = likeness.independent(variant.members)
                 motion = find_consensus([sources[member].take for member in independent])
                 if motion:
                     animated.append(variant)
@@ -72,7 +74,7 @@ def build_dictionary(sources: Sequence[WlaslRecording], encoder: Encoder, folder
         )
     with atomic_write(target) as draft:
         draft.write_bytes(content)
-    return Summary(
+    return BuildReport(
         len(sources), len(variants), len(animated), _words(variants), _words(animated), len(content)
     )
 

@@ -1,4 +1,7 @@
-"""Example queries for someone with no camera, synthesised from consensus motions."""
+"""Example queries for someone with no camera, synthesised from consensus motions.
+
+The page makes them at run time, so this module imports nothing of the builder or of training.
+"""
 
 import zlib
 from pathlib import Path

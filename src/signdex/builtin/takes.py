@@ -16,11 +16,12 @@ MOST_FRAMES = 64
 MARGIN = 0.25
 """Seconds kept on each side of a sign, since two recordings are seldom trimmed alike."""
 FILLED_TRUST = 0.08
+"""How much a hand counts where it was filled in, beside 1 where it was seen."""
 BLOCKS = np.array([0, 60, 69, 71, 75])
 """Where a hand's bones, handshape, place and movement begin in its features."""
 _BONE_WEIGHTS = np.array([0.27, 0.27, 0.16], np.float32)
 
-
+# What warping costs.
 SECOND_HAND = 0.6
 """Its weight beside the dominant hand."""
 UNSEEN_COST, UNSEEN_WEIGHT = 1.7, 0.03

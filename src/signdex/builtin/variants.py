@@ -81,13 +81,13 @@ class _Group:
     """The words under which it may yet be joined to another group."""
 
 
-def find_variants(comparison: Likeness) -> list[Variant]:
+def find_variants(likeness: Likeness) -> list[Variant]:
     """In alphabetical order."""
-    sources = comparison.sources
+    sources = likeness.sources
     by_word: defaultdict[str, list[_Group]] = defaultdict(list)
     for members in indices_by_gloss(sources).values():
         singles = [_Group((member,), frozenset()) for member in members]
-        for group in _joined(singles, comparison):
+        for group in _joined(singles, likeness):
             words = frozenset(word for member in group.members for word in sources[member].words)
             for word in words:
                 by_word[word].append(_Group(group.members, words))
@@ -97,19 +97,19 @@ def find_variants(comparison: Likeness) -> list[Variant]:
             for member in group.members}  # fmt: skip
     for word in sorted(by_word, key=lambda word: (-len(by_word[word]), word)):
         current = dict.fromkeys(home[group.members[0]] for group in by_word[word])
-        for group in _joined([group for group in current if word in group.shared], comparison):
+        for group in _joined([group for group in current if word in group.shared], likeness):
             home |= dict.fromkeys(group.members, group)
-    return _named({group.members for group in home.values()}, comparison)
+    return _named({group.members for group in home.values()}, likeness)
 
 
-def _joined(groups: Sequence[_Group], comparison: Likeness) -> list[_Group]:
+def _joined(groups: Sequence[_Group], likeness: Likeness) -> list[_Group]:
     """Average-linkage clustering."""
     left = list(groups)
     while len(left) > 1:
         pairs = [
             (gap, first, second)
             for (first, one), (second, other) in combinations(enumerate(left), 2)
-            if (gap := _mean_gap(one, other, comparison))
+            if (gap := _mean_gap(one, other, likeness))
             < ONE_SIGN + DOUBT / min(len(one.members), len(other.members))
         ]
         if not pairs:
@@ -120,20 +120,20 @@ def _joined(groups: Sequence[_Group], comparison: Likeness) -> list[_Group]:
     return left
 
 
-def _mean_gap(one: _Group, other: _Group, comparison: Likeness) -> float:
-    gaps = [comparison.gap(*pair) for pair in product(one.members, other.members)]
+def _mean_gap(one: _Group, other: _Group, likeness: Likeness) -> float:
+    gaps = [likeness.gap(*pair) for pair in product(one.members, other.members)]
     return sum(gaps) / len(gaps)
 
 
-def _named(groups: set[tuple[int, ...]], comparison: Likeness) -> list[Variant]:
+def _named(groups: set[tuple[int, ...]], likeness: Likeness) -> list[Variant]:
     """Each group's gloss is the word on most of its recordings."""
     by_gloss: defaultdict[str, list[tuple[tuple[str, ...], tuple[int, ...]]]] = defaultdict(list)
     for members in sorted(groups, key=lambda members: (-len(members), members)):
         typical = sorted(
             members,
-            key=lambda one: np.sum([comparison.gap(one, two) for two in members if two != one]),
+            key=lambda one: np.sum([likeness.gap(one, two) for two in members if two != one]),
         )
-        counts = Counter(word for one in typical for word in comparison.sources[one].words)
+        counts = Counter(word for one in typical for word in likeness.sources[one].words)
         gloss, *also = (word for word, _ in counts.most_common())
         by_gloss[gloss].append((tuple(also), tuple(typical)))
     return [

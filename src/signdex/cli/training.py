@@ -85,7 +85,7 @@ def train_command(
     from signdex.matching.learned.encoder import save_encoder
     from signdex.support.writing import check_new
     from signdex.training.corpus import read_asl_lex
-    from signdex.training.fitting import fit_encoder
+    from signdex.training.encoder import fit_encoder
     from signdex.training.recipe import Recipe
     from signdex.training.wlasl import wlasl_examples
 
@@ -94,7 +94,8 @@ def train_command(
     encoder = fit_encoder(
         wlasl_examples(wlasl, poses, train_rows_only=rows == "train"),
         replace(recipe, passes=passes or recipe.passes),
-        traits=read_asl_lex(asl_lex) if asl_lex else None,
+        {"wlasl": rows} | ({"asllex": "all"} if asl_lex else {}),
+        phonology=read_asl_lex(asl_lex) if asl_lex else None,
     )
     save_encoder(encoder, target)
     output.say(f"Wrote {target}.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,15 +11,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from signdex.data import DATA
+from signdex.data import read_constants
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Bools, Floats, Ints
 
 Describe = Callable[[Segment], NDArray[Any]]
 """Turns an example into an array whose shape and type are the same for every example."""
 
-FITTED = DATA / "calibration.json"
-"""Of every score but the encoder's own. Written by `python -m benchmarks.fit_calibration`."""
 NEVER = -100.0
 """The log-odds of a sign that could not be compared."""
 LEAST_BEST = 0.12
@@ -118,13 +115,10 @@ class Matcher(Protocol):
 
 @dataclass(frozen=True)
 class Calibration:
-    """A softmax over the signs and one more outcome: that the sign is not in the dictionary.
+    """A softmax over the signs and one more outcome: that the sign is not in the dictionary."""
 
-    The defaults are fitted on held-out signers by `benchmarks.validation`.
-    """
-
-    sharpness: float = 15.9
-    bar: float = 0.18
+    sharpness: float
+    bar: float
     """The similarity at which the only sign of a dictionary is as likely right as not."""
     crowding: float = 1.0
     """How fast the bar rises with the number of signs, since more will be close by chance."""
@@ -146,7 +140,8 @@ class Calibration:
 
 @cache
 def fitted(name: str) -> Calibration:
-    return Calibration(**json.loads(FITTED.read_text("utf-8"))[name])
+    """Of any score but the encoder's own. `signdex.training.calibration` fits them."""
+    return Calibration(**read_constants("calibration")[name])
 
 
 def nearness(distances: Floats) -> Floats:

@@ -70,6 +70,7 @@ def labelled_moments(sentence: Sentence, rng: Generator) -> tuple[Floats, Floats
 
 
 def fit(material: Iterable[Sentence], steps: int, rng: Generator) -> dict[str, Floats]:
+    # Splicing is also used without PyTorch.
     import torch
     from torch.nn import functional
 
@@ -105,7 +106,7 @@ def main(wlasl: Path, output: Path, count: int, steps: int) -> None:
     rng = np.random.default_rng(0)
     signers = citations_by_signer(clip for clip in load_wlasl(wlasl) if clip.row["train"] == "1")
     weights = fit(islice(sentences(signers, rng), count), steps, rng)
-    save_weights(weights, output)
+    save_weights(weights, output, {"wlasl": "train"})
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from signdex.matching.learned.motion import read_span
 from signdex.matching.learned.network import as_right_hands
 from signdex.matching.segment import Segment
 
-Traits = Mapping[str, Mapping[str, str]]
+Phonology = Mapping[str, Mapping[str, str]]
 """For each gloss, how its sign is made: a value for each of handshape, location and so on."""
 
 _ASL_LEX_TRAITS = (
@@ -82,7 +82,7 @@ class Targets:
     """(values, traits) 1 at the trait that each value belongs to."""
 
 
-def read_asl_lex(path: Path) -> Traits:
+def read_asl_lex(path: Path) -> Phonology:
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         return {
             row["EntryID"].replace("_", " ").lower(): {name: row[name] for name in _ASL_LEX_TRAITS}
@@ -90,7 +90,7 @@ def read_asl_lex(path: Path) -> Traits:
         }
 
 
-def build_targets(clips: Sequence[Labelled], traits: Traits, device: torch.device) -> Targets:
+def build_targets(clips: Sequence[Labelled], phonology: Phonology, device: torch.device) -> Targets:
     places: dict[tuple[str, str], int] = {}
     signs = [places.setdefault((clip.gloss, clip.variant), len(places)) for clip in clips]
     variants = defaultdict(list)
@@ -100,11 +100,11 @@ def build_targets(clips: Sequence[Labelled], traits: Traits, device: torch.devic
     for clip, sign in zip(clips, signs, strict=True):
         akin[sign, [other for word in (clip.gloss, *clip.also) for other in variants[word]]] = True
 
-    values = sorted({value for known in traits.values() for value in known.items()})
+    values = sorted({value for known in phonology.values() for value in known.items()})
     column = {value: index for index, value in enumerate(values)}
     known = torch.zeros(len(clips), len(values))
     for index, clip in enumerate(clips):
-        known[index, [column[value] for value in traits.get(clip.gloss, {}).items()]] = 1
+        known[index, [column[value] for value in phonology.get(clip.gloss, {}).items()]] = 1
     names = sorted({name for name, _ in values})
     belongs = torch.tensor([[name == own for name in names] for own, _ in values]).float()
     return Targets(

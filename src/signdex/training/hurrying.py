@@ -14,8 +14,8 @@ from signdex.matching.segment import Segment
 from signdex.support.arrays import Floats, resampled, smoothed, unit
 
 PLACE, ORIENTATION, SHAPE = slice(0, 2), slice(2, 8), slice(8, 88)
+"""The parts of a pose. A shape is the direction of each bone from the palm, and its length."""
 _DIRECTIONS, _LENGTHS = slice(8, 68), slice(68, 88)
-
 
 POINTS = frozenset({"i", "me", "you", "he", "she", "my", "your", "this", "there", "here"})
 """Glosses of points, which are brief in a sentence, and far more common than in a dictionary."""

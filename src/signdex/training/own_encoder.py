@@ -39,7 +39,7 @@ def train(
 
     Visitors never get an encoder that has seen private examples. With `public`, theirs is fitted.
     """
-    from signdex.training.fitting import fit_encoder
+    from signdex.training.encoder import fit_encoder
 
     dictionary = Dictionary.open(dictionary)
     if dictionary.built_in:
@@ -60,7 +60,7 @@ def train(
         )
 
     recipe = replace(OWN_COLLECTION, passes=passes or OWN_COLLECTION.passes, seed=seed)
-    encoder = fit_encoder(taught, recipe, start=shipped_encoder())
+    encoder = fit_encoder(taught, recipe, {"dictionary": "examples"}, start=shipped_encoder())
     before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
     if adopted := clearly_better(after, before):
         learned_from = [number for number, one in by_id.items() if one.signer not in signers]

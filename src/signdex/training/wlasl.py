@@ -37,10 +37,14 @@ class WlaslClip:
         return tuple(filter(None, self.row["also"].split(";")))
 
 
+def read_rows(folder: Path) -> list[dict[str, str]]:
+    with (folder / "clips.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def load_wlasl(folder: Path) -> list[WlaslClip]:
     """Every clip, untrimmed, with its hands told apart into right and left."""
-    with (folder / "clips.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(folder)
     with np.load(folder / "hands.npz") as stored:
         present = stored["present"]
         joints = stored["joints"].transpose(2, 0, 1) / np.float32(2048)
@@ -59,6 +63,37 @@ def with_signs(clips: Iterable[WlaslClip]) -> Iterator[tuple[WlaslClip, Segment]
         except InputError:
             continue
         yield clip, segment
+
+
+def labelled(clips: Iterable[WlaslClip]) -> list[Labelled]:
+    """The clips in which a sign is found."""
+    return [
+        Labelled(clip.row["gloss"], segment, clip.row["variant"], clip.also, clip.row["signer"])
+        for clip, segment in with_signs(clips)
+    ]
+
+
+def wlasl_examples(folder: Path, poses: Path | None, *, train_rows_only: bool) -> list[Labelled]:
+    """The landmark clips and, given `poses`, our own tracker's view of WLASL's videos too."""
+    clips = load_wlasl(folder)
+    if poses:
+        clips = [*clips, *_tracked_videos(folder, poses, clips)]
+    return labelled(clip for clip in clips if clip.row["train"] == "1" or not train_rows_only)
+
+
+def _tracked_videos(folder: Path, poses: Path, clips: Iterable[WlaslClip]) -> Iterator[WlaslClip]:
+    rows = {clip.row["clip"]: clip.row for clip in clips}
+    for entry in read_list(folder / "videos.csv"):
+        if (path := poses / f"{entry.file.stem}.pose").exists():
+            # Without a row its signer could be one of the benchmark's, so it is no training row.
+            unlisted = {
+                "gloss": entry.gloss,
+                "variant": "0",
+                "also": "",
+                "signer": "",
+                "train": "0",
+            }
+            yield WlaslClip(rows.get(entry.notes.get("clip", ""), unlisted), read_pose(path))
 
 
 def _track(row: dict[str, str], hands: Floats) -> Track:
@@ -81,38 +116,7 @@ def _track(row: dict[str, str], hands: Floats) -> Track:
     )
 
 
-def wlasl_examples(folder: Path, poses: Path | None, *, train_rows_only: bool) -> list[Labelled]:
-    """The landmark clips and, given `poses`, our own tracker's view of WLASL's videos too."""
-    clips = load_wlasl(folder)
-    if poses:
-        clips = [*clips, *_tracked_videos(folder, poses, clips)]
-    return labelled(clip for clip in clips if clip.row["train"] == "1" or not train_rows_only)
-
-
-def labelled(clips: Iterable[WlaslClip]) -> list[Labelled]:
-    """The clips in which a sign is found."""
-    return [
-        Labelled(clip.row["gloss"], segment, clip.row["variant"], clip.also, clip.row["signer"])
-        for clip, segment in with_signs(clips)
-    ]
-
-
-def _tracked_videos(folder: Path, poses: Path, clips: Iterable[WlaslClip]) -> Iterator[WlaslClip]:
-    rows = {clip.row["clip"]: clip.row for clip in clips}
-    for entry in read_list(folder / "videos.csv"):
-        if (path := poses / f"{entry.file.stem}.pose").exists():
-            # Without a row its signer could be one of the benchmark's, so it is no training row.
-            unlisted = {
-                "gloss": entry.gloss,
-                "variant": "0",
-                "also": "",
-                "signer": "",
-                "train": "0",
-            }
-            yield WlaslClip(rows.get(entry.notes.get("clip", ""), unlisted), read_pose(path))
-
-
-def rightness(joints: Floats) -> Floats:
+def _rightness(joints: Floats) -> Floats:
     """Positive for a right hand and negative for a left: fingers only bend toward the palm."""
     from_wrist = joints - joints[..., :1, :]
     normal = np.cross(from_wrist[..., 5, :], from_wrist[..., 17, :])
@@ -136,7 +140,7 @@ def assign_sides(hands: Floats, midline: float, shoulder_width: float) -> Floats
 
     found = hands[frames]
     wrists = (found[:, :, 0, :2] - [midline, 0]) / shoulder_width
-    evidence = np.tanh(rightness(found) / 0.08) + 0.7 * np.tanh(-wrists[..., 0] / 0.25)
+    evidence = np.tanh(_rightness(found) / 0.08) + 0.7 * np.tanh(-wrists[..., 0] / 0.25)
     evidence = np.nan_to_num(evidence)
     gains = evidence[:, LEFT] - evidence[:, RIGHT]
 

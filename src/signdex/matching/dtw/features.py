@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from signdex.data import DATA
+from signdex.data import read_constants
 from signdex.errors import InputError
 from signdex.matching.segment import Segment, extent_anchor, face_anchor, has_face
 from signdex.support.arrays import Floats, bridged, resampled
@@ -20,8 +19,6 @@ OF_DOMINANT_HAND = np.array([True, False, False, True, False, False])
 STILL = 1e-4
 """A step shorter than this is rounding error, and has no direction."""
 
-SHIPPED = DATA / "dtw.json"
-"""Written by `python -m benchmarks.fit_dtw`."""
 
 
 class View(NamedTuple):
@@ -109,4 +106,4 @@ class Weights:
 
     @classmethod
     def shipped(cls) -> Weights:
-        return cls(**json.loads(SHIPPED.read_text("utf-8")))
+        return cls(**read_constants("dtw"))

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from signdex.data import DATA
+from signdex.data import DATA, FittedTo, read_constants
 from signdex.matching.learned.motion import Motion, read_segment
 from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
 from signdex.matching.matcher import Calibration
@@ -36,11 +36,17 @@ NEIGHBOURS = 10
 _SETTINGS = "settings"
 
 
+def _usual_calibration() -> Calibration:
+    """Training leaves no signers over to calibrate on: see `signdex.training.validation`."""
+    return Calibration(**read_constants("encoder_calibration"))
+
+
 @dataclass(frozen=True, eq=False)
 class Encoder:
     sizes: Architecture
     weights: Mapping[str, Floats]
-    calibration: Calibration = field(default_factory=Calibration)
+    calibration: Calibration = field(default_factory=_usual_calibration)
+    fitted_to: FittedTo = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
@@ -88,8 +94,8 @@ class Encoder:
 
 def load_encoder(path: Path) -> Encoder:
     weights, settings = load_weights(path)
-    calibration = Calibration(**settings["calibration"])
-    return Encoder(Architecture(**settings["sizes"]), weights, calibration)
+    sizes, calibration = Architecture(**settings["sizes"]), Calibration(**settings["calibration"])
+    return Encoder(sizes, weights, calibration, settings.get("fitted_to", {}))
 
 
 @cache
@@ -99,7 +105,9 @@ def shipped_encoder() -> Encoder:
 
 def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     sizes, calibration = asdict(encoder.sizes), asdict(encoder.calibration)
-    save_weights(encoder.weights, path, sizes=sizes, calibration=calibration, **facts)
+    save_weights(
+        encoder.weights, path, encoder.fitted_to, sizes=sizes, calibration=calibration, **facts
+    )
 
 
 def details(steps: Floats, hands: Floats) -> Floats:
@@ -133,8 +141,10 @@ def _by_parts(values: Floats, parts: int) -> Floats:
     return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ values).reshape(len(values), -1)
 
 
-def save_weights(weights: Mapping[str, Floats], path: Path, **settings: Any) -> None:
-    stored: dict[str, Any] = {_SETTINGS: json.dumps(settings)} if settings else {}
+def save_weights(
+    weights: Mapping[str, Floats], path: Path, fitted_to: FittedTo, **settings: Any
+) -> None:
+    stored: dict[str, Any] = {_SETTINGS: json.dumps(settings | {"fitted_to": fitted_to})}
     stored |= {name: weight.astype(np.float16) for name, weight in weights.items()}
     with atomic_write(path) as draft, draft.open("wb") as file:
         np.savez(file, **stored)
@@ -144,5 +154,5 @@ def load_weights(path: Path) -> tuple[dict[str, Floats], dict[str, Any]]:
     """The weights in single precision, and the settings."""
     with np.load(path) as file:
         stored = dict(file)
-    settings = json.loads(str(stored.pop(_SETTINGS, "{}")))
+    settings = json.loads(str(stored.pop(_SETTINGS)))
     return {name: weight.astype(np.float32) for name, weight in stored.items()}, settings

@@ -6,14 +6,13 @@ then scored by a small fitted network, to tell a hand from the forearm or the ne
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
-from signdex.data import DATA
+from signdex.data import read_constants
 from signdex.support.arrays import Bools, Floats, Image, Ints
 from signdex.tracking.skin.faces import Face
 from signdex.tracking.skin.masks import MOVED, Masks
@@ -152,5 +151,4 @@ def place_cues(offsets: Floats) -> list[Floats]:
 
 @cache
 def load_weights() -> list[Floats]:
-    text = (DATA / "forearm.json").read_text("utf-8")
-    return [np.array(layer, np.float32) for layer in json.loads(text)]
+    return [np.array(layer, np.float32) for layer in read_constants("forearm")["layers"]]

@@ -19,11 +19,12 @@ from tests.dictionaries import segment, small_dictionary
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install the `train` extra")
 
-from signdex.training import fitting  # noqa: E402
+from signdex.training import encoder as fitting  # noqa: E402
 from signdex.training.corpus import build_targets  # noqa: E402
 from signdex.training.objective import TorchLayers  # noqa: E402
 
 SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, blocks="ca", embedding=16)
+SIMULATED = {"simulated": "all"}
 QUICK = Recipe(SMALL, passes=100, batch=32, learning_rate=1e-2)
 
 
@@ -55,7 +56,9 @@ def test_numpy_and_pytorch_run_the_same_network():
 
 def test_training_pulls_each_sign_together_and_pushes_signs_apart():
     def separation(recipe):
-        encoder = fitting.fit_encoder(signs_by(0, 1), recipe, traits={"0": {"Handshape": "a"}})
+        encoder = fitting.fit_encoder(
+            signs_by(0, 1), recipe, SIMULATED, phonology={"0": {"Handshape": "a"}}
+        )
         known, new = ([encoder.embed(one.segment) for one in signs_by(who)] for who in (0, 2))
         similarity = np.array(new) @ np.array(known).T
         return similarity.diagonal().mean() - similarity.mean(), encoder
@@ -70,7 +73,9 @@ def test_training_pulls_each_sign_together_and_pushes_signs_apart():
 
 def test_the_seed_decides_the_encoder():
     recipes = [replace(QUICK, passes=6, seed=seed) for seed in (1, 1, 2)]
-    first, again, other = (fitting.fit_encoder(signs_by(0), recipe).key for recipe in recipes)
+    first, again, other = (
+        fitting.fit_encoder(signs_by(0), recipe, SIMULATED).key for recipe in recipes
+    )
     assert first == again != other
 
 
@@ -92,9 +97,9 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
     dictionary = small_dictionary(tmp_path, signs=7, signers=range(5))
     taught, fit = [], fitting.fit_encoder
 
-    def fit_briefly(examples, recipe, **options):
+    def fit_briefly(examples, recipe, fitted_to, **options):
         taught.extend(examples)
-        return fit(examples, replace(recipe, batch=8), **options)
+        return fit(examples, replace(recipe, batch=8), fitted_to, **options)
 
     monkeypatch.setattr(fitting, "fit_encoder", fit_briefly)
     result = CliRunner().invoke(command, ["-d", str(tmp_path), "--passes", "1"])
@@ -105,7 +110,9 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
     report = own_encoder.train(dictionary, passes=1)
     assert report.queries == 21
     assert not {example.signer for example in taught} & set(report.held_out_signers)
-    assert Searcher(dictionary).prepare().matcher.encoder.key != shipped_encoder().key
+    own = Searcher(dictionary).prepare().matcher.encoder
+    assert own.key != shipped_encoder().key
+    assert own.fitted_to == {**shipped_encoder().fitted_to, "dictionary": "examples"}
 
 
 def test_one_signer_cannot_test_an_encoder(tmp_path):

@@ -1,4 +1,4 @@
-"""Runs MediaPipe Holistic for `benchmarks.tracking`, in Holistic's own environment.
+"""Runs MediaPipe Holistic for `speed holistic`, in Holistic's own environment.
 
 Reads pickled pairs of a video and its frame numbers (or None) from standard input. It answers each
 with the hands (frames, right/left, 21, 2) in pixels, the body, and the CPU seconds spent on

@@ -15,23 +15,18 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.common import DATA, data, per_video
-from signdex.evaluation.ranking import Labelled, LabelledExamples
-from signdex.formats.lists import read_list
-from signdex.formats.paths import read_hand_path
-from signdex.matching.span import find_segment
+from benchmarks.common import DATA
+from signdex.evaluation.ranking import LabelledExamples
 from signdex.support.arrays import Floats, resampled, travelled
-from signdex.track import Span, Track
+from signdex.track import Track
 from signdex.tracking import TrackingOptions, track_video
 from signdex.tracking.skin.faces import choose_face, find_faces
+from signdex.training.datasets import TEST_WRITERS
 from signdex.video import Frame, frames_at
 from tests.scenes import Person, film
 from tests.videos import write_video
 
 PAIRS = ["83", "25", "96", "04", "12", "56", "97", "31", "60", "48"]
-TEST_WRITERS = ("ilspH", "ilspI", "ilspJ", "madlab7", "madlab8", "madlab9", "madlab10")
-DEVELOPMENT_WRITERS = ("ilspF", "ilspG", "madlab5", "madlab6")
-"""Settings are chosen on these, with a model that was trained on neither set."""
 PICTURE, RATE, UNTIMED_RATE = (640, 360), 15, 60
 STILLS = ("aslearn/signs/car.mp4", "office/signs/again.mkv", "office/signs/milk.mkv",
           "wlasl/videos/a.mp4", "wlasl/videos/about.mp4")  # fmt: skip
@@ -39,56 +34,39 @@ WAIT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class Pair:
     name: str
     glosses: tuple[str, ...]
     path: Floats
     """(frames, 2) In face sizes from the nose."""
-    spans: list[Span]
     seed: int
 
-    def bare_track(self) -> Track:
+    def bare_track(self):
         """The true path, without a face."""
         centres = np.stack([self.path, np.full_like(self.path, np.nan)], axis=1)
         return Track.build(np.arange(len(self.path)) / RATE, centres=centres)
 
 
-@cache
-def isolated() -> list[Labelled]:
-    return [
-        Labelled(entry.gloss, find_segment(read_hand_path(entry.file)), signer=entry.signer)
-        for entry in read_list(data("digits/isolated.csv"))
-    ]
+def pairs():
+    """Each of the paper's ten pairs, once by each test writer."""
+    return [_pair(numerals, writer) for numerals in PAIRS for writer in TEST_WRITERS]
 
 
-def numeral_examples(without: tuple[str, ...] = ()) -> LabelledExamples:
-    return LabelledExamples.of([one for one in isolated() if one.signer not in without])
+def other_writers():
+    return LabelledExamples.of(one for one in DATA.numerals if one.signer not in TEST_WRITERS)
 
 
-def passages(writers: tuple[str, ...] = TEST_WRITERS, seed: int = 0) -> list[Passage]:
-    """Each of the paper's ten pairs, once by each writer."""
-    return [_passage(pair, writer, seed) for pair in PAIRS for writer in writers]
+def filmed_tracks(chosen):
+    """The skin tracker's Track of each pair's video."""
+    return DATA.cached("filmed-numerals", _filmed_track, chosen, [pair.name for pair in chosen])
 
 
-def filmed_tracks(chosen: list[Passage]) -> list[Track | None]:
-    """The skin tracker's Track of each passage's video."""
-    names = [DATA / passage.name for passage in chosen]
-    return per_video("numeral_tracks", _filmed_track, names, chosen)
-
-
-def write_passage(passage: Passage, target: Path) -> Path:
-    backdrop, person = _still(STILLS[passage.seed % len(STILLS)])
-    centres = [person.at(*place) for place in passage.path]
-    images = list(film(backdrop, (person, -1, centres), seed=passage.seed))
-    return write_video(target, images, rate=RATE, options={"crf": "23"})
-
-
-def _passage(pair: str, writer: str, seed: int) -> Passage:
-    random = np.random.default_rng([seed, *f"{pair}{writer}".encode()])
+def _pair(numerals, writer):
+    random = np.random.default_rng([0, *f"{numerals}{writer}".encode()])
     height, apart = random.uniform(1.4, 2.0), random.integers(2)
     strokes = []
-    for order, gloss in enumerate(pair):
-        takes = [one for one in isolated() if (one.gloss, one.signer) == (gloss, writer)]
+    for order, gloss in enumerate(numerals):
+        takes = [one for one in DATA.numerals if (one.gloss, one.signer) == (gloss, writer)]
         track = takes[random.integers(len(takes))].segment.track
         points = track.centres[:, 0]
         points = (points - (points.min(0) + points.max(0)) / 2) * height / np.ptp(points, 0).max()
@@ -101,20 +79,22 @@ def _passage(pair: str, writer: str, seed: int) -> Passage:
     times, later = times + WAIT, later + WAIT + times[-1] + max(1.0, transition)
     ticks = np.arange(0, later[-1] + WAIT, 1 / RATE)
     path = resampled(np.vstack([first, second]), np.append(times, later), ticks)
-    spans = [Span(one[0], one[-1]) for one in (times, later)]
-    return Passage(f"{pair}-{writer}-{seed}", tuple(pair), path, spans, int(random.integers(10**6)))
+    return Pair(f"{numerals}-{writer}", tuple(numerals), path, int(random.integers(10**6)))
 
 
-def _filmed_track(passage: Passage) -> Track:
+def _filmed_track(pair):
+    backdrop, person = _still(STILLS[pair.seed % len(STILLS)])
+    centres = [person.at(*place) for place in pair.path]
+    images = list(film(backdrop, (person, -1, centres), seed=pair.seed))
     with TemporaryDirectory() as folder:
-        video = write_passage(passage, Path(folder) / "passage.mp4")
+        video = write_video(Path(folder, "pair.mp4"), images, rate=RATE, options={"crf": "23"})
         return track_video(video, TrackingOptions("skin"))
 
 
 @cache
-def _still(name: str) -> tuple[np.ndarray, Person]:
+def _still(name):
     """The first frame of a real video, placed so that the numerals fit, and whom it shows."""
-    (frame,) = frames_at(data(name), [0])
+    (frame,) = frames_at(DATA.path(name), [0])
     face = choose_face(find_faces(Frame(0, frame.image)), None, frame.picture[0])
     nose, size = np.array([350, 110]), 110
     zoom = size / face.size

@@ -10,12 +10,13 @@ import torch
 from torch import Tensor
 from tqdm import trange
 
+from signdex.data import FittedTo
 from signdex.evaluation.ranking import Labelled
 from signdex.matching.learned.encoder import STEP_PARTS, Encoder, blend, commonness, joined
 from signdex.matching.learned.motion import read_segment
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Floats, Ints, unit
-from signdex.training.corpus import Traits, build_corpus, build_targets
+from signdex.training.corpus import Phonology, build_corpus, build_targets
 from signdex.training.objective import TorchLayers, batch_loss
 from signdex.training.recipe import Recipe
 
@@ -30,21 +31,22 @@ MOST_SIGNS = 2500
 def fit_encoder(
     examples: Sequence[Labelled],
     recipe: Recipe,
+    fitted_to: FittedTo,
     *,
-    traits: Traits | None = None,
+    phonology: Phonology | None = None,
     start: Encoder | None = None,
 ) -> Encoder:
     """A new encoder, fitted on a GPU where there is one.
 
-    Given `start`, training goes on from that encoder, which is also the teacher, so that what it
-    knows about other signs is not forgotten.
+    `fitted_to` says where the examples are from. Given `start`, training goes on from that encoder,
+    which is also the teacher, so that what it knows about other signs is not forgotten.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(recipe.seed)
     usable = [example for example in examples if example.segment]
     segments = [example.segment for example in usable if example.segment]
     corpus = build_corpus(segments, device)
-    targets = build_targets(usable, traits or {}, device)
+    targets = build_targets(usable, phonology or {}, device)
 
     layers = TorchLayers(device, recipe.dropout)
     teacher = None
@@ -66,11 +68,12 @@ def fit_encoder(
     if start:
         # One collection is too small to fit the blend again.
         weights = {**start.weights, **weights}
+        fitted_to = {**start.fitted_to, **fitted_to}
     else:
         weights |= fit_blend(Encoder(recipe.sizes, weights), segments, targets.signs.cpu().numpy())
     # Rounded as the file will hold them, so that what is measured is what is saved.
     rounded = {name: w.astype(np.float16).astype(np.float32) for name, w in weights.items()}
-    return Encoder(recipe.sizes, rounded)
+    return Encoder(recipe.sizes, rounded, fitted_to=fitted_to)
 
 
 def minimise(

@@ -1,0 +1,170 @@
+"""Whether scores are probabilities, on recordings that they were not fitted to."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.common import BENCHMARK_ENCODER, DATA, refuse_constants_if_seen, report
+from signdex.evaluation.ranking import LabelledExamples
+from signdex.matching.dtw import DtwMatcher
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.matcher import has_close_match, probabilities
+from signdex.spotting.methods import make_spotter
+from signdex.training.trials import Trial, as_path, drawn, shuffled, signs_in
+from signdex.training.wlasl import labelled
+
+SURE = 0.7
+
+
+def confidence(options):
+    """How often the encoder's "no close match" is right. Needs --encoder.
+
+    Each query of group B meets random dictionaries of 20 signs and of about 2,000, once with its
+    sign and once without. They hold up to two examples of each word, from groups A and C. The
+    calibration error is the mean gap between the first match's score and how often it is right,
+    over ten bins and both cases.
+    """
+    encoder = options.encoder_for("wlasl")
+    others = labelled(clip for clip in DATA.wlasl if clip.row["group"] != "B")
+    trial = Trial(DATA.groups["B"], others).with_depth(2, by_other_signers=True)
+    similarity, right = trial.similarities(encoder)
+    rows = []
+    for size in (20, right.shape[1] - right.sum(axis=1).max()):
+        cases = [drawn(similarity, right, size, present=present) for present in (True, False)]
+        scores, correct = (np.concatenate(part) for part in zip(*cases, strict=True))
+        chances = probabilities(encoder.calibration.evidence(scores))
+        present, absent = np.split(chances.sum(axis=1), 2)
+        refused = np.split(~has_close_match(chances), 2)
+        first = correct[np.arange(len(scores)), scores.argmax(axis=1)]
+        rows.append([
+            f"{size:,}", f"{refused[1].mean():.1%}", f"{refused[0].mean():.1%}",
+            f"{(present[:, None] > absent).mean():.3f}",
+            f"{calibration_error(chances.max(axis=1), first):.3f}",
+        ])  # fmt: skip
+    header = ["Signs", "No close match, sign absent", "No close match, sign present", "AUROC",
+              "Calibration error"]  # fmt: skip
+    report("confidence", header, rows)
+
+
+def calibration_error(scores, right):
+    bins = np.minimum(scores * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
+
+
+def reliability(options):
+    """How often the first match of paths, DTW and the CRF is right, beside its score.
+
+    In look-up, each query meets a random dictionary with one example of each sign, unless another
+    depth is named. About a third of the queries are of a sign that it lacks. In spotting, each
+    found sign counts. The columns are the first match's mean score, how often it is right, and how
+    often it is right when it is shown at 70% or more. The cases in which the encoder compares
+    WLASL's clips need --encoder.
+    """
+    refuse_constants_if_seen("calibration", "wlasl", "digits", "boston104", "isl")
+    rows = []
+    for name, shown in cases(options.encoder and options.matcher_for("wlasl")):
+        scores, right = np.array(list(shown), float).T
+        sure = right[scores >= SURE]
+        rows.append([
+            name, len(scores), f"{scores.mean():.0%}", f"{right.mean():.0%}",
+            f"{sure.sum():.0f} of {len(sure)}",
+        ])  # fmt: skip
+    report("reliability", ["Case", "Matches", "Mean score", "Right", "Right at 70%+"], rows)
+    if not options.encoder:
+        print(f"Some WLASL cases are left out, since they need {BENCHMARK_ENCODER}.\n")
+
+
+def cases(unseen):
+    """Each case's name, and its first matches as pairs of a score and whether it is right.
+
+    `unseen` makes a learned matcher whose encoder has not seen group B, if there is one.
+    """
+    signs = DATA.wlasl_trial(test=True, queries=500).with_depth(1)
+    numerals = DATA.numeral_trial(test=True, queries=200)
+    indian = Trial(DATA.signs("isl/queries.csv"), DATA.signs("isl/signs.csv")).sampled(100)
+    for size in (1, 5, 300):
+        yield f"dtw, WLASL, {size} signs", looked_up(signs, size, DtwMatcher)
+    yield "bare path, WLASL, 5 signs", looked_up(signs, 5, LearnedMatcher, bare)
+    if unseen:
+        for size in (5, 300):
+            yield f"path with a face, WLASL, {size} signs", looked_up(signs, size, unseen, placed)
+        yield "one path among 5 signs, when first", looked_up(signs, 5, unseen, first=placed)
+        yield "one bare path among 5 signs, when first", looked_up(signs, 5, unseen, first=bare)
+    yield "dtw, ISL, 5 signs", looked_up(indian, 5, DtwMatcher)
+    yield "path with a face, ISL, 5 signs", looked_up(indian, 5, LearnedMatcher, placed)
+    for size, depth in ((5, 1), (5, 100), (10, 100)):
+        name = f"numerals, {size} signs, {depth} of each"
+        yield name, looked_up(numerals.with_depth(depth), size, LearnedMatcher)
+    yield "spot paths, WLASL, 5 signs", spotted_alone(signs, 5, "spans", placed)
+    yield "spot, Boston", spotted(DATA.boston("test"), signs_in(DATA.boston("train")))
+    yield "spot, strings of numerals", spotted(DATA.numeral_strings()[::3], numerals.examples)
+    yield "crf, WLASL, 5 signs", spotted_alone(signs, 5, "crf")
+    yield "crf, numerals, 5 signs, 5 of each", spotted_alone(numerals.with_depth(5), 5, "crf")
+
+
+def unchanged(sign):
+    return sign
+
+
+def placed(sign):
+    return replace(sign, segment=as_path(sign.segment))
+
+
+def bare(sign):
+    return replace(sign, segment=as_path(sign.segment, face=False, timed=False))
+
+
+def dictionaries(trial, size, most):
+    """Examples of `size` signs, with their queries and half as many of other signs."""
+    asked = sorted({query.gloss for query in trial.queries})
+    words = shuffled(asked) + sorted({one.gloss for one in trial.dictionary} - set(asked))
+    for first in range(0, min(len(words) - size, len(asked) - 1, most * size - 1) + 1, size):
+        listed = set(words[first : first + size])
+        present = [query for query in trial.queries if query.gloss in listed][:200]
+        absent = shuffled([query for query in trial.queries if query.gloss not in listed], first)
+        examples = [one for one in trial.dictionary if one.gloss in listed]
+        yield examples, present + absent[: (len(present) + first // size % 2) // 2]
+
+
+def looked_up(trial, size, make_matcher, query=unchanged, first=unchanged):
+    """`first` changes the first example of each dictionary. Then only its own scores count."""
+    for chosen, queries in dictionaries(trial, size, most=200):
+        examples = LabelledExamples.of([first(chosen[0]), *chosen[1:]])
+        scores = make_matcher(examples).score([query(one).segment for one in queries])
+        for one, similarity, confidence in zip(
+            queries, scores.similarity, scores.confidence, strict=True
+        ):
+            if (best := similarity.argmax()) == 0 or first is unchanged:
+                yield confidence[best], one.gloss in examples.words[best]
+
+
+def spotted_alone(trial, size, method, change=unchanged):
+    """Each recording holds one sign, and its longest found sign counts."""
+    for chosen, queries in dictionaries(trial, size, most=12):
+        examples = LabelledExamples.of(map(change, chosen))
+        spotter = make_spotter(method, examples)
+        for query in shuffled(queries)[:40]:
+            if found := spotter.spot(change(query).segment.track, top=1):
+                one = max(found, key=lambda one: one.end - one.start)
+                yield first_match(one, query.gloss)
+
+
+def spotted(passages, examples):
+    """Without true times, only the passages in which as many signs are found as were signed."""
+    spotter = make_spotter("spans", examples)
+    for passage in passages:
+        found = spotter.spot(passage.track, top=1)
+        truths = (
+            [passage.signed_at(one.span) for one in found] if passage.spans else passage.glosses
+        )
+        if len(truths) == len(found):
+            for one, gloss in zip(found, truths, strict=True):
+                yield first_match(one, gloss)
+
+
+def first_match(found, gloss):
+    best = found.candidates[0]
+    return best.score, gloss in (best.gloss, *best.also)
+
+
+BENCHMARKS = confidence, reliability
