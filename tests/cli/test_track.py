@@ -23,7 +23,9 @@ def track(*arguments):
 
 def test_a_video_and_its_pose_file_give_one_track(monkeypatch):
     asked = []
-    monkeypatch.setattr(recordings, "track_video", lambda *call: asked.append(call[1]) or TRACK)
+    monkeypatch.setattr(
+        recordings, "track_video", lambda *call, **_: asked.append(call[1]) or TRACK
+    )
     result = track("a.MOV", "-o", "b.pose", "--person", "left", "--every-frame")
     assert (result.exit_code, result.stdout) == (0, "b.pose\n")
     assert asked == [TrackingOptions(person="left", every_frame=True)]
