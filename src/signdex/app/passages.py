@@ -76,7 +76,7 @@ class Passage:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Passage:
-        parsed = {
+        parsed: dict[str, Any] = {
             "whole": Span(*stored["whole"]),
             "untracked": [Span(*span) for span in stored["untracked"]],
             "warnings": tuple(stored["warnings"]),
