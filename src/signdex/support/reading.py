@@ -14,6 +14,8 @@ from signdex.errors import InputError
 PathName = str | PathLike[str]
 
 MEGABYTE = 1_000_000
+MAX_GIGABYTES = 200
+"""Of a video."""
 POSE_SIZE_LIMIT = 2000 * MEGABYTE
 TABLE_SIZE_LIMIT = 100 * MEGABYTE
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm"})
@@ -66,8 +68,6 @@ def _size_limit(path: Path) -> int:
         return POSE_SIZE_LIMIT
     if suffix in TABLE_SUFFIXES:
         return TABLE_SIZE_LIMIT
-    from signdex.video.decoding import MAX_GIGABYTES
-
     return MAX_GIGABYTES * 1000 * MEGABYTE
 
 

@@ -17,9 +17,9 @@ from av.video.reformatter import VideoReformatter
 
 from signdex.errors import InputError
 from signdex.support.arrays import Image
+from signdex.support.reading import MAX_GIGABYTES
 from signdex.video.frames import DAMAGED
 
-MAX_GIGABYTES = 200
 MAX_HOURS = 12
 MAX_FRAMES = MAX_HOURS * 3600 * 240
 MAX_PIXELS = 8192 * 4400
