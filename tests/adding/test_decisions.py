@@ -15,8 +15,8 @@ from signdex.matching.learned.encoder import SHIPPED, save_encoder, shipped_enco
 from signdex.track import Span
 from signdex.tracking import TrackingOptions
 from signdex.tracking.cache import TrackCache
-from tests.dictionaries import WORDS, labels, save_list, save_sign, small_dictionary
-from tests.synthetic import sentence
+from tests.dictionaries import WORDS, labels, save_list, save_sign, segment, small_dictionary
+from tests.synthetic import save_hand_path, sentence
 from tests.videos import images_of, write_video
 
 both_ways = pytest.mark.parametrize("sync", [False, True])
@@ -130,6 +130,50 @@ def test_a_signer_is_withdrawn_however_spelled(tmp_path, rows, run, dictionary, 
     assert "rain" in shown(dictionary)
 
 
+def test_a_row_that_now_names_a_withdrawn_signer_goes_private(rows, run, dictionary):
+    dictionary.remove(signer="Ana María")
+    rows[2][2] = "ana maría"
+    assert ("unpublished", "help: 2.pose") in run(sync=True).events
+    assert not shown(dictionary)
+
+
+def test_a_renamed_sign_outlasts_a_mistyped_row_and_takes_its_new_rows(
+    tmp_path, rows, run, dictionary
+):
+    dictionary.rename(1, "BOOK")
+    rows.append([save_sign(tmp_path / "4.pose", 0, 1).name, "book", "", "yes"])
+    run(sync=True)
+    assert labels(dictionary) == {"BOOK": 2, "water": 1, "help": 1}
+    rows[0][0] = "typo.pose"
+    assert run(sync=True).failures
+    assert labels(dictionary)["BOOK"] == 2
+
+
+def test_a_removed_recording_does_not_return_in_another_format(tmp_path, rows, run, dictionary):
+    dictionary.set_public(False, examples=[2])
+    dictionary.remove(examples=[1, 2])
+    rows.append([save_hand_path(segment(0).track, tmp_path / "0.csv").name, "book", "", "yes"])
+    save_sign(tmp_path / "1.pose", 1, signer=1)
+    run()
+    assert (labels(dictionary).keys(), shown(dictionary)) == ({"water", "help"}, {"help"})
+
+
+def as_format_1(store, change):
+    with closing(sqlite3.connect(store / "dictionary.sqlite")) as db, db:
+        db.execute(change)
+        for table in ("decisions", "withheld_signers", "listed_names", "clip_ends"):
+            db.execute(f"DROP TABLE {table}")
+        db.execute("PRAGMA user_version = 1")
+    return Dictionary.open(store)
+
+
+def test_private_footage_that_format_1_showed_under_another_gloss_is_hidden(rows, run, store):
+    rows.append(["0.pose", "novel", "", "yes"])
+    run()
+    dictionary = as_format_1(store, "UPDATE signs SET public = 0 WHERE gloss = 'book'")
+    assert (len(labels(dictionary)), shown(dictionary)) == (4, {"water", "help"})
+
+
 @pytest.fixture
 def corpus(tmp_path, monkeypatch, add, store):
     """Three public signs a quarter of a second apart, in a video whose shade tells the time."""
@@ -149,8 +193,8 @@ def assert_nothing_shows_of_the_middle_sign(view, spans):
     assert spans[1].end - 0.02 < images_of(last.video)[0].mean() / 50 < spans[2].start
     assert spans[1].end < last.video_start
     assert images_of(first.video)[0].mean() / 50 == pytest.approx(spans[0].start - 0.3, abs=0.08)
-    for _, segment in view.segments([first.id, last.id]):
-        assert not segment.track.during(spans[1]).seen.any()
+    for _, stored in view.segments([first.id, last.id]):
+        assert not stored.track.during(spans[1]).seen.any()
     assert len(list((first.video.parent).iterdir())) <= 3
 
 
@@ -161,12 +205,8 @@ def test_margins_stop_at_a_private_neighbour(corpus):
 
 
 def test_margins_of_format_1_are_cut_before_visitors_come(corpus, store):
-    with closing(sqlite3.connect(store / "dictionary.sqlite")) as db, db:
-        db.execute("UPDATE examples SET public = 0 WHERE id = 2")
-        for table in ("decisions", "withheld_signers", "listed_names", "clip_ends"):
-            db.execute(f"DROP TABLE {table}")
-        db.execute("PRAGMA user_version = 1")
-    assert_nothing_shows_of_the_middle_sign(Dictionary.open(store).public(), corpus[1])
+    dictionary = as_format_1(store, "UPDATE examples SET public = 0 WHERE id = 2")
+    assert_nothing_shows_of_the_middle_sign(dictionary.public(), corpus[1])
 
 
 def test_a_removed_sign_stays_out_of_its_neighbours_and_the_cache(tmp_path, corpus, add):

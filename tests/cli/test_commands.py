@@ -162,9 +162,8 @@ def test_publishing_and_unpublishing(store):
 
 
 def test_publishing_a_source_leaves_what_it_marks_as_private(tmp_path, store):
-    save_list(
-        tmp_path / "l.csv", "file,gloss,public", *[("query.pose", w, w) for w in ("yes", "no")]
-    )
+    rows = [(save_sign(tmp_path / f"{w}.pose", i).name, w, w) for i, w in enumerate(["yes", "no"])]
+    save_list(tmp_path / "l.csv", "file,gloss,public", *rows)
     run("add l.csv -d new")
     assert "0 of 2 signs" in run("unpublish --source l.csv -d new").stdout
     assert "1 of 2 signs" in run("publish --source l.csv -d new").stdout
@@ -203,8 +202,11 @@ def test_a_query_of_another_kind_is_told_what_it_is(tmp_path, name, cause):
     assert cause in run(f"search {name} -d d").stderr
 
 
-def test_renaming_says_which_list_still_has_the_old_gloss(tmp_path):
-    save_list(tmp_path / "list.csv", "file,gloss", ("query.pose", "watter"))
+def test_a_removed_signer_can_be_let_back(tmp_path):
+    save_list(tmp_path / "list.csv", "file,gloss,signer", ("query.pose", "water", "Ana"))
     run("add list.csv -d new")
-    assert "list.csv" in run("rename watter water -d new").stderr
-    assert run("rename book novel -d d").stderr == ""
+    run("remove --signer ana -d new")
+    assert "1 skipped" in run("add list.csv -d new").stdout
+    assert run("publish --signer ANA -d new").exit_code == 0
+    assert "1 added" in run("add list.csv -d new --restore").stdout
+    assert "water" in run("list --public -d new").stdout

@@ -72,14 +72,16 @@ def _flag_command(name: str, public: bool, about: str) -> click.Command:
 def _chosen(
     dictionary: Dictionary, ids: tuple[int, ...], signer: str | None, source: str | None
 ) -> list[Example]:
+    from signdex.dictionary.decisions import is_withheld
     from signdex.dictionary.records import signer_key, tidy
 
     held = dictionary.examples_of() if ids or signer or source else []
     found = {f"the number {number}": [e for e in held if e.id == number] for number in ids}
     if signer:
-        found[f"the signer {signer!r}"] = [
-            e for e in held if signer_key(e.filing.signer) == signer_key(signer) != ""
-        ]
+        theirs = [e for e in held if signer_key(e.filing.signer) == signer_key(signer) != ""]
+        with dictionary.database.reading() as db:
+            if theirs or not is_withheld(db, signer):  # One who was removed has no example.
+                found[f"the signer {signer!r}"] = theirs
     if source:
         origins, name = dictionary.origins(), tidy(Path(source).name)
         found[f"the source {source!r}"] = [

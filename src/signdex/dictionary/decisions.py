@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from signdex.dictionary.database import AMONG, id_list, is_current
-from signdex.dictionary.records import Name, signer_key
+from signdex.dictionary.records import Filing, Name, signer_key
 from signdex.track import Span
 
 Decision = Literal["private", "removed", "withdrawn"]
@@ -36,6 +36,11 @@ class Footage(NamedTuple):
         (start, end), (first, last) = self.span, other.span
         shared = min(end, last) - max(start, first)
         return 2 * shared >= min(end - start, last - first) and self.may_share_signer(other)
+
+
+def footage_at(filing: Filing) -> Footage:
+    """Stands for whatever recording a row gives, so that a decision can follow the row."""
+    return Footage(_digest(repr(filing.place)), "", _WHOLE)
 
 
 class Stored(NamedTuple):
@@ -83,6 +88,12 @@ def showing(db: sqlite3.Connection, footage: Footage) -> list[Stored]:
         db, "digest = ? AND (is_whole OR end >= ? AND start <= ?)", footage.digest, *footage.span
     )
     return [one for one in near if one.given.is_same(footage)]
+
+
+def exposed_twins(db: sqlite3.Connection) -> set[int]:
+    """The public examples of footage that a source gave as another, private example too."""
+    hidden = stored_footage(db, f"{HIDDEN} AND source != ''")
+    return {twin.example for one in hidden for twin in showing(db, one.given) if not twin.is_hidden}
 
 
 def duplicates(db: sqlite3.Connection, footage: Footage, sign: int | None) -> list[int]:

@@ -26,6 +26,7 @@ from signdex.dictionary.decisions import (
     decide,
     decided,
     duplicates,
+    footage_at,
     footage_of,
     is_private,
     is_unpublished,
@@ -34,6 +35,7 @@ from signdex.dictionary.decisions import (
     revoke,
 )
 from signdex.dictionary.packing import is_sound, pack_track, unpack_track
+from signdex.dictionary.reader import select_examples
 from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
 from signdex.matching.methods import OWN_ENCODER
@@ -87,6 +89,11 @@ def erase(
     stored = footage_of(db, chosen)
     if decision:
         _record(db, stored, decision)
+    if decision == "removed":  # Its file may be encoded again, and then have another digest.
+        hidden = id_list(one.example for one in stored if one.is_hidden)
+        for example in select_examples(db, writer.folder, f"examples.id {AMONG}", [hidden]):
+            if example.filing.source:
+                decide(db, "private", footage_at(example.filing))
     forget_tracks({one.footage.digest for one in stored})
     for row in examples:
         release_clip(writer.folder, row["clip"])

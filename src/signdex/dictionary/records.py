@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
+from posixpath import splitext
 
 from signdex.errors import InputError, SigndexError
 from signdex.matching.segment import Hands
@@ -105,6 +106,11 @@ class Filing:
     @property
     def label(self) -> str:
         return sign_label(*self.name)
+
+    @property
+    def place(self) -> tuple[str, str, float | None, float | None]:
+        """Which part of which file it came from, whatever that file's format."""
+        return self.origin, splitext(self.source)[0], self.given_start, self.given_end
 
     @property
     def flag(self) -> bool | None:

@@ -17,6 +17,7 @@ from signdex.dictionary.database import AMONG, Database, PublicDatabase, id_list
 from signdex.dictionary.decisions import (
     Footage,
     duplicates,
+    exposed_twins,
     footage_of,
     revoke,
     showing,
@@ -93,8 +94,8 @@ class Dictionary:
         """
         if not self.built_in:
             with self.database.reading() as db:
-                shows_private_signs = not is_current(db) and overlong_clips(db)
-            if shows_private_signs:  # Format 1 kept every margin whole. Upgrading trims them.
+                leaks = not is_current(db) and (exposed_twins(db) or overlong_clips(db))
+            if leaks:  # Format 1 could show private footage, which upgrading hides.
                 with self.writing():
                     pass
         return PublicDictionary(self)

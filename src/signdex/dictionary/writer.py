@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from signdex.dictionary import decisions
 from signdex.dictionary.clips import release_clip, save_clip
-from signdex.dictionary.database import is_current, upgrade
+from signdex.dictionary.database import AMONG, id_list, is_current, upgrade
 from signdex.dictionary.packing import pack_track
 from signdex.dictionary.reader import check_link
 from signdex.dictionary.records import Clip, Filing, Name, Recording, sign_name, tidy
@@ -62,6 +62,8 @@ class Writer:
         db.execute("CREATE TEMP TABLE touched (digest)")
         if not is_current(db):
             upgrade(db)
+            twins = id_list(decisions.exposed_twins(db))
+            db.execute(f"UPDATE examples SET public = 0 WHERE id {AMONG}", [twins])
             db.execute("INSERT INTO touched SELECT digest FROM recordings")
         for number, (event, digests) in enumerate(_TOUCHING.items()):
             db.execute(
@@ -164,10 +166,7 @@ class Writer:
 
     def refile(self, example: int, filing: Filing) -> None:
         """Replace what is written about an example, which may move it to another sign."""
-        columns = self._filed(filing)
-        if filing.public and decisions.is_withheld(self.db, filing.signer):
-            del columns["public"]  # Only the keeper publishes a withheld signer's example.
-        self._update("examples", example, columns)
+        self._update("examples", example, self._filed(filing))
 
     def set_sign(
         self,

@@ -81,6 +81,7 @@ def add(
         removed = _removed_rows(opened, found, held) if opened else set()
         plan = (plan_sync if sync else plan_adding)(found, held, () if restore else removed)
         if opened:
+            storing.hide_withheld_signers(opened, plan)
             plan_repairs(plan, found, held, partial(find_damage, opened.database))
         _check_plan(opened, plan, report, force)
         return found, held, plan, removed if restore else set()

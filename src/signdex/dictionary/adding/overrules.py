@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from signdex.dictionary import Filing
 from signdex.dictionary.adding.rows import Existing, Source, Wanted
@@ -15,15 +16,24 @@ Removals = Mapping[str, Sequence[tuple[Footage, str]]]
 
 def overrule(sources: Sequence[Source], held: Sequence[Existing]) -> None:
     """Give rows the keeper's names, and make private all footage that any row marks so."""
+    renamed = [one for one in held if one.listed_as]
     names = {
         (key, one.listed_as): one.example.filing.name
-        for one in held
-        if one.listed_as
-        for key in _identities(one.example.filing, one.footage)
+        for one in renamed
+        for key in (None, *_identities(one.example.filing, one.footage))
     }
     refused = refused_footage(sources)
     for source in sources:
-        source.wanted = [_private_if(_renamed(row, names), refused) for row in source.wanted]
+        # A row that cannot be read has only its name to be known by.
+        rows = [
+            _renamed(row, names, _identities(row.filing, row.footage) if row.digest else [None])
+            for row in source.wanted
+        ]
+        # While a source still uses a sign's old name, its new recordings join that sign.
+        in_use = {(None, row.listed_as): row.filing.name for row in rows if row.listed_as}
+        taken = {one.example.filing.name for one in held} if in_use else set()
+        rows = [row if row.filing.name in taken else _renamed(row, in_use, [None]) for row in rows]
+        source.wanted = [_private_if(row, refused) for row in rows]
 
 
 def refused_footage(sources: Sequence[Source]) -> defaultdict[str, list[Footage]]:
@@ -57,12 +67,21 @@ def removed_rows(
             is_barred = not left or name_key(row.listed_as or row.filing.name) in names
             if is_barred and row.filing.name not in left:
                 found.add(row)
-    return found
+    # A .pose file beside a removed video is that video's track.
+    known = {(one.footage.digest, one.example.filing.name) for one in held}
+    barred = {(row.filing.place, row.filing.name) for row in found}
+    return found | {
+        row
+        for source in sources
+        for row in source.wanted
+        if (row.filing.place, row.filing.name) in barred
+        and (row.digest, row.filing.name) not in known
+    }
 
 
 def places(filing: Filing) -> Iterator[Hashable]:
     """What still tells a row after its file has changed."""
-    yield filing.origin, filing.source, filing.given_start, filing.given_end
+    yield filing.place
     if filing.list_id:
         yield filing.origin, filing.list_id
 
@@ -71,9 +90,9 @@ def _identities(filing: Filing, footage: Footage) -> list[Hashable]:
     return [(footage.digest, footage.person, filing.given_start, filing.given_end), *places(filing)]
 
 
-def _renamed(row: Wanted, names: Mapping[tuple[Hashable, Name], Name]) -> Wanted:
+def _renamed(row: Wanted, names: Mapping[Any, Name], keys: Sequence[Hashable]) -> Wanted:
     listed = row.filing.name
-    for key in _identities(row.filing, row.footage) if names else ():
+    for key in keys:
         if (name := names.get((key, listed), listed)) != listed:
             filing = replace(row.filing, gloss=name[0], variant=name[1])
             return replace(row, filing=filing, listed_as=listed)

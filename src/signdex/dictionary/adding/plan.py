@@ -44,6 +44,7 @@ _PAIRINGS: tuple[Callable[[_Facts], Hashable], ...] = (
     lambda facts: (facts.name, facts.list_id),
     lambda facts: facts.list_id,
     lambda facts: (facts.place, facts.name),
+    lambda facts: (facts.name[0].casefold(), facts.name[1], facts.list_id),
 )
 """Ways to tell that a row is an example held already, surest first. An empty key pairs nothing."""
 

@@ -14,7 +14,7 @@ from signdex.dictionary.adding.cutting import Cut, CutRecording, Job, Part, prep
 from signdex.dictionary.adding.plan import Plan, differences
 from signdex.dictionary.adding.rows import AddReport, Source, Wanted, person_key, stored_track
 from signdex.dictionary.erasing import erase
-from signdex.dictionary.records import Recording, sign_label
+from signdex.dictionary.records import Recording, sign_label, signer_key
 from signdex.errors import SigndexError, explain
 from signdex.recordings import is_video
 from signdex.support.jobs import run_jobs
@@ -47,6 +47,16 @@ def refile(
         for name, public in plan.sign_flags.items():
             writer.set_sign(*name, public=public)
         writer.drop_empty_signs()
+
+
+def hide_withheld_signers(dictionary: Dictionary, plan: Plan) -> None:
+    """Only the keeper publishes such a signer, also in a row that has only now named them."""
+    with dictionary.database.reading() as db:
+        for index, (example, new) in enumerate(plan.refiled):
+            old = example.filing
+            was_theirs = old.public and signer_key(old.signer) == signer_key(new.signer)
+            if not was_theirs and decisions.is_withheld(db, new.signer):
+                plan.refiled[index] = example, replace(new, public=False)
 
 
 def withdraw(dictionary: Dictionary, superseded: Iterable[Example], plan: Plan) -> None:
@@ -91,6 +101,8 @@ def starts_public(db: sqlite3.Connection, wanted: Wanted, plan: Plan) -> bool:
             continue
         if not one.public or (one.is_hidden and one.sign != sign):
             return False
+    if decisions.is_unpublished(db, decisions.footage_at(filing)):
+        return False
     return filing.public and decisions.may_be_public(db, wanted.footage, filing.signer, sign)
 
 
@@ -238,8 +250,10 @@ class Adder:
         filing = replace(wanted.filing, public=starts_public(db, wanted, self.plan))
         example = writer.add_example(filing, segment, clip=clip, recording=recording)
         writer.set_listed_name(example, wanted.listed_as)
-        if earlier and decisions.is_unpublished(db, earlier.footage):
+        place = decisions.footage_at(filing)
+        if decisions.is_unpublished(db, earlier.footage if earlier else place):
             decisions.decide(db, "private", wanted.footage)
+        decisions.revoke(db, place, "private")
         if wanted.is_entry and filing.flag is False:
             writer.set_sign(*filing.name, public=False)
         return filing.public
