@@ -45,3 +45,42 @@ def tiers_in(content):
         tier.get("TIER_ID"): [value(one) for one in tier.iterfind("ANNOTATION/*")]
         for tier in root.iter("TIER")
     }
+
+
+def save_layered_eaf(path):
+    """Glosses, of which one is empty and two share a slot, with a translation and timed parts."""
+
+    def annotation(tag, number, text, links):
+        value = f"<ANNOTATION_VALUE>{text}</ANNOTATION_VALUE>"
+        return f'<ANNOTATION><{tag} ANNOTATION_ID="a{number}" {links}>{value}</{tag}></ANNOTATION>'
+
+    def timed(number, text, first, last):
+        slots = f'TIME_SLOT_REF1="ts{first}" TIME_SLOT_REF2="ts{last}"'
+        return annotation("ALIGNABLE_ANNOTATION", number, text, slots)
+
+    def below(number, text, parent):
+        return annotation("REF_ANNOTATION", number, text, f'ANNOTATION_REF="a{parent}"')
+
+    slots = "".join(
+        f'<TIME_SLOT TIME_SLOT_ID="ts{number}"' + (f' TIME_VALUE="{time}"/>' if time else "/>")
+        for number, time in enumerate((200, None, 1000, 1500, 2000, 2400), 1)
+    )
+    path.write_text(
+        f"""<ANNOTATION_DOCUMENT AUTHOR="" DATE="2020-01-01T00:00:00Z" VERSION="3.0">
+        <HEADER><MEDIA_DESCRIPTOR MEDIA_URL="file:///talk.mp4" MIME_TYPE="video/mp4"/>
+        <PROPERTY NAME="lastUsedAnnotationId">7</PROPERTY></HEADER>
+        <TIME_ORDER>{slots}</TIME_ORDER>
+        <TIER TIER_ID="Gloss" LINGUISTIC_TYPE_REF="main">
+        {timed(1, "BOOK", 1, 3)}{timed(2, "", 3, 4)}{timed(3, "HELP", 5, 6)}</TIER>
+        <TIER TIER_ID="Gloss English" LINGUISTIC_TYPE_REF="one" PARENT_REF="Gloss">
+        {below(4, "a book", 1)}{below(5, "to help", 3)}</TIER>
+        <TIER TIER_ID="Phases" LINGUISTIC_TYPE_REF="parts" PARENT_REF="Gloss">
+        {timed(6, "rise", 1, 2)}{timed(7, "stroke", 2, 3)}</TIER>
+        <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="main"/>
+        <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="one" CONSTRAINTS="Symbolic_Association"/>
+        <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="parts" CONSTRAINTS="Time_Subdivision"/>
+        <CONSTRAINT STEREOTYPE="Symbolic_Association"/><CONSTRAINT STEREOTYPE="Time_Subdivision"/>
+        </ANNOTATION_DOCUMENT>""",
+        encoding="utf-8",
+    )
+    return path

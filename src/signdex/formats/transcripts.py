@@ -4,22 +4,26 @@ import csv
 import html
 import io
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from signdex.errors import InputError, SigndexError
 from signdex.formats.eaf.document import (
     CONFIRMED,
     UNRECOGNISED,
+    VARIANT,
+    Document,
     link_recording,
     move_links,
     origin_of,
     read_document,
     relative_name,
 )
-from signdex.formats.eaf.editing import Editor, new_document
+from signdex.formats.eaf.editing import GLOSS, Editor, milliseconds, new_document, plain
+from signdex.formats.eaf.tiers import find_tier
 from signdex.formats.lists import GUESSED
 from signdex.support.writing import atomic_write, check_new
 
@@ -36,16 +40,32 @@ Lane = list[tuple[tuple[int, int], Stretch]]
 FORMATS = ("eaf", "vtt", "csv", "json")
 COLUMNS = ("file", "start", "end", "gloss", "status", "person", "candidates")
 UNTRACKED = "tracking failed"
-_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
+@dataclass(frozen=True)
+class ElanStyle:
+    """A corpus's conventions for the tiers of glosses."""
+
+    by_hand: bool = False
+    """A tier for each hand, by the `hands` of each sign's `measures`."""
+    vocabulary: Sequence[str] = ()
+    """The glosses that ELAN is to offer on those tiers."""
+
+
+PLAIN = ElanStyle()
+
+
 def write_transcripts(
-    transcripts: Sequence[Transcript], path: Path, *, into: Path | None = None, force: bool = False
+    transcripts: Sequence[Transcript],
+    path: Path,
+    *,
+    into: Path | None = None,
+    force: bool = False,
+    style: ElanStyle = PLAIN,
 ) -> None:
     """In the format that `path` ends in. An existing file is replaced only with `force`."""
-    content = render(transcripts, format_of(path), path.parent, into)
+    content = render(transcripts, format_of(path), path.parent, into, style)
     with atomic_write(path) as draft:
         check_new(path, force)
         draft.write_bytes(content)
@@ -69,6 +89,7 @@ def render(
     format: str,
     folder: Path | None = None,
     into: Path | None = None,
+    style: ElanStyle = PLAIN,
 ) -> bytes:
     """The content of a file that is to lie in `folder`. With `into`, a copy of that ELAN file.
 
@@ -77,53 +98,117 @@ def render(
     """
     check_format(format, len(transcripts), into)
     if into:
-        return to_copy(transcripts, into, folder or into.parent)
+        return to_copy(transcripts, into, folder or into.parent, style)
     if format == "eaf":
-        return to_eaf(transcripts[0], folder)
+        return to_eaf(transcripts[0], folder, style)
     if format == "vtt":
         return to_vtt(transcripts[0])
     return to_csv(transcripts, folder) if format == "csv" else to_json(transcripts)
 
 
-def to_eaf(transcript: Transcript, folder: Path | None) -> bytes:
+def to_eaf(transcript: Transcript, folder: Path | None, style: ElanStyle = PLAIN) -> bytes:
     editor = Editor(new_document())
     if transcript["query"]:
         link_recording(editor.header, Path(transcript["query"]), folder)
-    _add_tiers(editor, transcript, origin=0, label="")
+    _add_tiers(editor, transcript, 0, "", style)
     return editor.to_bytes()
 
 
-def to_copy(transcripts: Sequence[Transcript], existing: Path, folder: Path) -> bytes:
-    """All that `existing` holds, with new tiers on its timeline, for a file in `folder`."""
+def to_copy(
+    transcripts: Sequence[Transcript], existing: Path, folder: Path, style: ElanStyle = PLAIN
+) -> bytes:
+    """All that `existing` holds, with new tiers on its timeline, for a file in `folder`.
+
+    A sign that has the `tier` and `annotation` of one in `existing` is made to depend on that.
+    """
     document = read_document(existing)
     editor = Editor(document)
     for transcript in transcripts:
         recording = Path(transcript["query"] or "")
         label = recording.stem if len(transcripts) > 1 else ""
-        _add_tiers(editor, transcript, origin_of(document, recording), label)
+        if not _add_dependents(editor, document, transcript["signs"], style):
+            _add_tiers(editor, transcript, origin_of(document, recording), label, style)
     move_links(document, folder)
     return editor.to_bytes()
 
 
-def _add_tiers(editor: Editor, transcript: Transcript, origin: int, label: str) -> None:
+def _add_tiers(
+    editor: Editor, transcript: Transcript, origin: int, label: str, style: ElanStyle
+) -> None:
     check_timed(transcript)
     for person in transcript.get("people") or [""]:
         whose = plain(f"{label} {person}".strip())
-        for lane in _lanes(transcript["signs"], person, origin) or [[]]:
-            glosses = [(*times, plain(sign["gloss"] or UNRECOGNISED)) for times, sign in lane]
-            tier = editor.add_tier("gloss", whose, glosses)
-            editor.add_child_tier("candidates", tier, [plain(list_candidates(s)) for _, s in lane])
-            if any(marks := ["yes" if sign.get("confirmed") else None for _, sign in lane]):
-                editor.add_child_tier(CONFIRMED, tier, marks)
+        for hand, signs in _by_hand(transcript["signs"], style).items():
+            for lane in _lanes(signs, person, origin) or [[]]:
+                tier = editor.add_tier(GLOSS, whose, hand)
+                added = [editor.add_annotation(tier, *times, _gloss(sign)) for times, sign in lane]
+                own, name = [sign for _, sign in lane], f"{whose} {hand}"
+                editor.add_child_tier("candidates", tier, _candidates(added, own), name)
+                _finish_glosses(editor, tier, own, name, style)
         for gaps in _lanes(transcript["untracked"], person, origin):
-            editor.add_tier("tracking", whose, [(*times, UNTRACKED) for times, _ in gaps])
+            tier = editor.add_tier("tracking", whose)
+            for times, _ in gaps:
+                editor.add_annotation(tier, *times, UNTRACKED)
+
+
+def _add_dependents(
+    editor: Editor, document: Document, signs: Sequence[Stretch], style: ElanStyle
+) -> bool:
+    """Whether `signs` name annotations of `document`, below which they have then been put."""
+    tiers: dict[str, dict[str, Stretch]] = {}
+    for sign in signs:
+        if "annotation" in sign:
+            tiers.setdefault(sign["tier"], {})[sign["annotation"]] = sign
+    for name, own in tiers.items():
+        parent, label = find_tier(document, name), name if len(tiers) > 1 else ""
+        glosses = {key: _gloss(sign) for key, sign in own.items()}
+        tier = editor.add_child_tier(GLOSS, parent, glosses, label)
+        candidates = {key: plain(list_candidates(sign)) for key, sign in own.items()}
+        editor.add_child_tier("candidates", parent, candidates, label)
+        _finish_glosses(editor, tier, list(own.values()), label, style)
+    return bool(tiers)
+
+
+def _finish_glosses(
+    editor: Editor, tier: Element, signs: Sequence[Stretch], label: str, style: ElanStyle
+) -> None:
+    """Add the variants, confirmations and vocabulary of a tier that holds `signs`."""
+    ids = [one.attrib["ANNOTATION_ID"] for one in tier.iterfind("ANNOTATION/*")]
+    own = dict(zip(ids, signs, strict=True))
+    if variants := {key: plain(_label(sign)) for key, sign in own.items() if sign.get("variant")}:
+        editor.add_child_tier(VARIANT, tier, variants, label)
+    if marks := {key: "yes" for key, sign in own.items() if sign.get("confirmed")}:
+        editor.add_child_tier(CONFIRMED, tier, marks, label)
+    if style.vocabulary:
+        words = (*map(plain, style.vocabulary), UNRECOGNISED, *map(_gloss, signs))
+        editor.use_vocabulary(tier, words)
+
+
+def _by_hand(signs: Sequence[Stretch], style: ElanStyle) -> dict[str, Sequence[Stretch]]:
+    """A two-handed sign is on both tiers, and one whose hands are unknown is on the right's."""
+    if not style.by_hand:
+        return {"": signs}
+    hands = [sign.get("measures", {}).get("hands") or "right" for sign in signs]
+    return {
+        name: [sign for sign, used in zip(signs, hands, strict=True) if used in (side, "both")]
+        for name, side in (("RH", "right"), ("LH", "left"))
+    }
+
+
+def _gloss(sign: Stretch) -> str:
+    return plain(sign["gloss"] or UNRECOGNISED)
+
+
+def _candidates(annotations: Sequence[Element], signs: Sequence[Stretch]) -> dict[str, str]:
+    pairs = zip(annotations, signs, strict=True)
+    return {one.attrib["ANNOTATION_ID"]: plain(list_candidates(sign)) for one, sign in pairs}
 
 
 def _lanes(stretches: Iterable[Stretch], person: str, origin: int) -> list[Lane]:
     """Annotations of one tier cannot overlap, so any that were edited to do so get another."""
     lanes: list[Lane] = []
     for stretch in sorted(stretches, key=lambda one: one["start"]):
-        times = milliseconds(stretch, origin)
+        times = milliseconds(stretch["start"], stretch["end"], origin)
         if times and stretch.get("person", "") == person:
             free = next((lane for lane in lanes if lane[-1][0][1] <= times[0]), None)
             if free is None:
@@ -136,10 +221,11 @@ def to_vtt(transcript: Transcript) -> bytes:
     check_timed(transcript)
     blocks = ["WEBVTT", "NOTE Glosses from signdex. They are labels of signs, not a translation."]
     for stretch, sign in in_time_order(transcript):
-        if times := milliseconds(stretch):
+        if times := milliseconds(stretch["start"], stretch["end"]):
             text = f"[{UNTRACKED}]"
             if sign:
-                text = plain(sign["gloss"] or "").strip() or UNRECOGNISED
+                name = _label(sign) if sign.get("confirmed") else sign["gloss"] or ""
+                text = plain(name).strip() or UNRECOGNISED
             voice = f"<v {_cue_text(stretch['person'])}>" if stretch.get("person") else ""
             blocks.append(f"{_clock(times[0])} --> {_clock(times[1])}\n{voice}{_cue_text(text)}")
     return ("\n\n".join(blocks) + "\n").encode()
@@ -147,21 +233,29 @@ def to_vtt(transcript: Transcript) -> bytes:
 
 def to_csv(transcripts: Sequence[Transcript], folder: Path | None) -> bytes:
     """A list, so `file` is relative to `folder`. The byte-order mark tells Excel it is UTF-8."""
+    signs = [sign for transcript in transcripts for sign in transcript["signs"]]
+    further = [key for key in ("variant", "label") if any(sign.get(key) for sign in signs)]
+    measures = next((list(sign["measures"]) for sign in signs if "measures" in sign), [])
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
+    writer = csv.DictWriter(text, [*COLUMNS, *further, *measures])
+    writer.writeheader()
     for transcript in transcripts:
         query = transcript["query"]
         file = relative_name(Path(query), folder) if query else ""
         file = f"./{file}" if file.startswith(_FORMULA_STARTS) else file
         for stretch, sign in in_time_order(transcript):
-            gloss = sign["gloss"] if sign else None
-            glossed = "confirmed" if sign and sign.get("confirmed") else GUESSED
-            status = glossed if gloss else "unrecognised" if sign else UNTRACKED
-            words = [gloss, status, stretch.get("person"), list_candidates(sign) if sign else ""]
-            times = [round(stretch["start"], 3), round(stretch["end"], 3)]
-            writer.writerow([_cell(file), *times, *(_cell(word or "") for word in words)])
+            row = {key: stretch.get(key) for key in ("gloss", "person", *further)}
+            row |= {"file": file, "status": _status(sign), **stretch.get("measures", {})}
+            row |= {"candidates": list_candidates(sign) if sign else ""}
+            row |= {key: round(stretch[key], 6) for key in ("start", "end")}
+            writer.writerow({k: _cell(v) if isinstance(v, str) else v for k, v in row.items()})
     return text.getvalue().encode("utf-8-sig")
+
+
+def _status(sign: Stretch | None) -> str:
+    if sign is None:
+        return UNTRACKED
+    return "unrecognised" if not sign["gloss"] else CONFIRMED if sign.get("confirmed") else GUESSED
 
 
 def to_json(transcripts: Sequence[Transcript]) -> bytes:
@@ -170,19 +264,13 @@ def to_json(transcripts: Sequence[Transcript]) -> bytes:
     return (json.dumps(value, allow_nan=False) + "\n").encode()
 
 
-def plain(text: str) -> str:
-    """On one line, and without the characters that XML cannot hold or that steer a terminal."""
-    return _NOT_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))
-
-
 def list_candidates(sign: Stretch) -> str:
     """Such as "book 0.83; big (2) 0.05"."""
-    return "; ".join(
-        one["gloss"]
-        + (f" ({one['variant']})" if one.get("variant") else "")
-        + f" {one['score']:.2f}"
-        for one in sign["candidates"]
-    )
+    return "; ".join(f"{_label(one)} {one['score']:.2f}" for one in sign["candidates"])
+
+
+def _label(sign: Stretch) -> str:
+    return f"{sign['gloss']} ({sign['variant']})" if sign.get("variant") else sign["gloss"] or ""
 
 
 def in_time_order(transcript: Transcript) -> list[tuple[Stretch, Stretch | None]]:
@@ -191,13 +279,6 @@ def in_time_order(transcript: Transcript) -> list[tuple[Stretch, Stretch | None]
     rows = [(sign, sign) for sign in transcript["signs"]]
     rows += [(stretch, None) for stretch in transcript["untracked"]]
     return sorted(rows, key=lambda row: row[0]["start"])
-
-
-def milliseconds(stretch: Stretch, origin: int = 0) -> tuple[int, int] | None:
-    """Counted from `origin`, and at least one long. None if it is over by then."""
-    start, end = (round(1000 * time) - origin for time in (stretch["start"], stretch["end"]))
-    end = max(end, start + 1)
-    return (max(start, 0), end) if end > 0 else None
 
 
 def check_timed(transcript: Transcript) -> None:

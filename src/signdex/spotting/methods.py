@@ -9,6 +9,7 @@ from signdex.errors import SigndexError
 from signdex.matching.methods import encoder_of
 
 if TYPE_CHECKING:
+    from signdex.spotting.naming import SpanNamer
     from signdex.spotting.results import NamedExamples, Spotter
 
 SPOTTING_METHODS = ("spans", "crf")
@@ -19,6 +20,13 @@ def check_spotting_method(method: str) -> None:
     if method not in SPOTTING_METHODS:
         choices = " or ".join(SPOTTING_METHODS)
         raise SigndexError(f"there is no spotting method {method!r}. Choose {choices}.")
+
+
+def make_namer(examples: NamedExamples, folder: Path | None = None) -> SpanNamer:
+    from signdex.matching.learned import LearnedMatcher
+    from signdex.spotting.naming import SpanNamer
+
+    return SpanNamer(examples, LearnedMatcher(examples, encoder_of(folder)))
 
 
 def make_spotter(

@@ -8,8 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from signdex.dictionary import About, Sign
+from signdex.formats.spans import GivenSpan
 from signdex.lookup import Match
 from signdex.matching.matcher import Examples
+from signdex.spotting.tokens import TokenMeasures
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
@@ -35,6 +37,11 @@ class TimedSign:
     """Best first."""
     confirmed: bool | None = None
     """Whether a person has checked the gloss. None unless the sign is in a saved passage."""
+    variant: str | None = None
+    """Of the gloss, where a person chose it. None stands for that of its best candidate."""
+    given: GivenSpan | None = None
+    """The user's own span, if this sign was named and not found."""
+    measures: TokenMeasures | None = None
 
     @classmethod
     def ranked(
@@ -49,10 +56,20 @@ class TimedSign:
     def span(self) -> Span:
         return Span(self.start, self.end)
 
+    @property
+    def gloss_variant(self) -> str:
+        if self.variant is not None:
+            return self.variant
+        return next((one.sign.variant for one in self.candidates if one.gloss == self.gloss), "")
+
     def as_json(self) -> dict[str, Any]:
-        candidates = [match.as_json() for match in self.candidates]
-        checked = {} if self.confirmed is None else {"confirmed": self.confirmed}
-        return _times(self.span) | {"gloss": self.gloss, **checked, "candidates": candidates}
+        line = (self.given.as_json() if self.given else _times(self.span)) | {"gloss": self.gloss}
+        if self.gloss and self.gloss_variant:
+            line["variant"] = self.gloss_variant
+        if self.confirmed is not None:
+            line["confirmed"] = self.confirmed
+        line["candidates"] = [match.as_json() for match in self.candidates]
+        return line | ({"measures": self.measures._asdict()} if self.measures else {})
 
 
 @dataclass(frozen=True)
@@ -62,7 +79,7 @@ class SpotResult:
     query: str | None
     """The file's name as it was given, or None for a Track."""
     signs: list[TimedSign]
-    """In order of time."""
+    """In order of time, or in that of the spans that were given."""
     untracked: list[Span]
     """Where tracking failed, so that signs may be missing."""
     timed: bool

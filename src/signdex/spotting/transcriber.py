@@ -1,6 +1,6 @@
 """Spotting the signs of a recording with a dictionary."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
@@ -19,7 +19,13 @@ from signdex.matching.rest import find_posture
 from signdex.matching.segment import Segment, has_face
 from signdex.matching.span import MID_AIR
 from signdex.recordings import Limit, People, is_video, load_signers
-from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD, check_spotting_method, make_spotter
+from signdex.spotting.methods import (
+    DEFAULT_SPOTTING_METHOD,
+    check_spotting_method,
+    make_namer,
+    make_spotter,
+)
+from signdex.spotting.naming import SpanNamer
 from signdex.spotting.results import (
     CANDIDATES,
     NamedExamples,
@@ -106,6 +112,7 @@ class Transcriber:
         self.features = features
         self._view = view
         self._prepared = Derived(self.dictionary, self._prepare)
+        self._namer = Derived(self.dictionary, self._prepare_namer)
 
     def prepare(self) -> None:
         """Build the spotter now, and not at the first recording. Refuses an empty dictionary."""
@@ -145,6 +152,22 @@ class Transcriber:
         tracks = TrackCache(Path(query)) if cache and is_video(query) else None
         signers = load_signers(query, tracker, person, settings.part, limit=limit, cache=tracks)
         return transcriber.spot_signers(signers, settings, fspath(query), progress)
+
+    def name_spans(
+        self,
+        track: Track,
+        spans: Iterable[tuple[float, float]],
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+    ) -> list[TimedSign]:
+        """A sign for each (start, end), in that order and with those times.
+
+        A span in which no hand was seen has no candidates. Give a sentence's spans together, since
+        neighbours can tell which sign is likelier.
+        """
+        wanted = [Span(start, end) for start, end in spans]
+        with threadpool_limits(1, "blas"):
+            return self._namer.use(lambda ready: ready[1].name(track, wanted, top, progress))
 
     def check(self, settings: SpotSettings) -> None:
         """Raise any fault of the dictionary or the gloss now, before the long work of tracking."""
@@ -196,9 +219,16 @@ class Transcriber:
             return {sign.id for sign in self.dictionary.called(settings.sign)}
         return set() if settings.like is None else {CLIP_ID}
 
-    def _prepare(self) -> tuple[list[Sign], Spotter]:
+    def _examples(self) -> NamedExamples:
         snapshot = self.dictionary.examples()
-        examples = self._view(snapshot) if self._view else snapshot
+        return self._view(snapshot) if self._view else snapshot
+
+    def _prepare_namer(self) -> tuple[list[Sign], SpanNamer]:
+        examples = self._examples()
+        return examples.entries, make_namer(examples, self.dictionary.folder)
+
+    def _prepare(self) -> tuple[list[Sign], Spotter]:
+        examples = self._examples()
         # Given the folder, a view's CRF would take the place of the dictionary's own in the cache.
         folder = None if self._view and self.method == "crf" else self.dictionary.folder
         spotter = make_spotter(self.method, examples, folder, self.features)
@@ -242,10 +272,13 @@ class _WithClip:
     def __init__(self, examples: Snapshot, clip: SoughtClip) -> None:
         self._examples, self._segment = examples, clip.segment
         self.entries = [*examples.entries, Sign(CLIP_ID, clip.gloss, "", (), {}, (), 1, True)]
-        self.sign_count = examples.sign_count + 1
+        self.sign_count, self.all_tracked = examples.sign_count + 1, False
         self.signs = np.append(examples.signs, examples.sign_count)
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, NDArray[Any]]:
+        assert among is None, "only re-ranking asks for a few, and `all_tracked` turns it off"
         indices, descriptions = self._examples.described(key, describe)
         rows = [*descriptions, describe(self._segment)]
         return np.append(indices, len(self._examples.signs)), np.stack(rows)

@@ -13,25 +13,29 @@ from signdex.errors import InputError, count
 from signdex.formats.eaf.document import (
     UNRECOGNISED,
     Annotation,
+    Document,
     Media,
     Tier,
     read_document,
     read_media,
     read_tiers,
 )
+from signdex.formats.eaf.tiers import TierInfo
 from signdex.formats.lists import Entry
 from signdex.support.reading import folded
 
 PictureSide = Literal["left", "right"]
 
 _GLOSS = re.compile(r"glos\w*?(?=(?:[lr]h?)?\b|\d)|lemma|lexem")
-_NOT_GLOSS = re.compile(r"transl|comment|mouth|meaning|note|candidates")
+_NOT_GLOSS = re.compile(
+    r"transl|comment|mouth|meaning|note|candidates|signdex (?:variant|confirmed)"
+)
 _HANDS = {"l", "r", "lh", "rh", "left", "right", "hand", "dh", "ndh", "nondh", "dom", "ndom",
           "nondom", "non", "dominant", "nondominant", "strong", "weak", "h1", "h2"}  # fmt: skip
 _SIDES: dict[str, PictureSide] = {"left": "left", "right": "right"}
 
-TimedGloss = tuple[int, int, str, str]
-"""Start and end in milliseconds, the gloss, and the annotation's id."""
+TimedGloss = tuple[int, int, str, str, str]
+"""Start and end in milliseconds, the gloss, the annotation's id, and the variant."""
 
 
 class Choice(NamedTuple):
@@ -83,6 +87,7 @@ def read_corpus(
             tiers,
             person is not None,
             lambda line: warn(f"{path}: {line}"),
+            path.parent,
         )
     except InputError as error:
         raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
@@ -106,6 +111,7 @@ def map_tiers(
     typed: Sequence[str],
     person_given: bool,
     warn: Callable[[str], object],
+    folder: Path,
 ) -> list[Signing]:
     """Raises InputError, with the choices, wherever it would have to guess.
 
@@ -127,7 +133,7 @@ def map_tiers(
     tiers = [tier for tier in tiers if tier.annotations]
     if not tiers:
         raise InputError("it has no annotations. Gloss some signs in ELAN first.")
-    if not videos:
+    if not videos and not (choices and all(choice.video for choice in choices)):
         raise InputError("it links no video. Link one in ELAN, under Edit > Linked Files.")
 
     def refusal(cause: str) -> InputError:
@@ -141,10 +147,7 @@ def map_tiers(
     glossing = _gloss_tiers(tiers)
     chosen = {} if typed else dict.fromkeys(filter(taken, glossing), Choice(""))
     for choice in choices:
-        named = [tier for tier in tiers if tier.name == choice.tier]
-        named = named or [tier for tier in tiers if _fits(tier.name, choice.tier)]
-        named = named or [tier for tier in glossing if _fits(_signer(tier), choice.tier)]
-        named = list(filter(taken, named))
+        named = list(filter(taken, _tiers_called(choice.tier, tiers)))
         if not named:
             warn(f'it has no annotations on a tier "{choice.tier}".')
         chosen |= dict.fromkeys(named, choice)
@@ -160,6 +163,7 @@ def map_tiers(
             for number, video in enumerate(videos, 1)
             if not choice.video or choice.video == str(number) or _is_named(video, choice.video)
         ]
+        fitting = fitting or _unlinked(choice.video, videos, folder)
         if not fitting:
             raise refusal(f'it links no video "{choice.video}"')
         others = [other for other in glossing if _signer(other) != signer]
@@ -180,9 +184,58 @@ def map_tiers(
     return list(signings.values())
 
 
+def span_tiers(document: Document, listed: Sequence[TierInfo], typed: Sequence[str]) -> list[str]:
+    """The names of the tiers whose spans are meant. Their annotations may all be empty."""
+    timed = {tier.name for tier in listed if tier.spans}
+    tiers = [tier for tier in read_tiers(document) if tier.name in timed]
+
+    def refusal(cause: str) -> InputError:
+        names = ", ".join(f'"{tier.name}"' for tier in tiers)
+        advice = f"Choose with --tier, from: {names}." if tiers else "Mark some signs in ELAN."
+        return InputError(f"{document.path}: {cause}. {advice}")
+
+    chosen = [] if typed else _gloss_tiers(tiers)
+    for name in typed:
+        if not (named := _tiers_called(name, tiers)):
+            raise refusal(f'it has no annotations on a tier "{name}"')
+        chosen += named
+    if not chosen or (not typed and len({tuple(_without_hand(tier)) for tier in chosen}) > 1):
+        raise refusal("it is not clear which tier has the spans" if tiers else "it has no spans")
+    if len({tier.participant for tier in chosen} - {""}) > 1:
+        raise refusal("those tiers are of several people, and a run follows one")
+    return list(dict.fromkeys(tier.name for tier in chosen))
+
+
+def _tiers_called(name: str, tiers: Sequence[Tier]) -> list[Tier]:
+    """By their own name, a pattern or their signer.
+
+    A pattern passes over what only comments on the glosses, as "Gloss*" would "Gloss English".
+    """
+    if exact := [tier for tier in tiers if tier.name == name]:
+        return exact
+    fitting = [tier for tier in tiers if _fits(tier.name, name)]
+    if "signdex" not in folded(name):
+        fitting = [tier for tier in fitting if not tier.automatic or tier.vouched_for] or fitting
+    fitting = [tier for tier in fitting if not _is_commentary(tier)] or fitting
+    parents, names = {tier.name: tier.parent for tier in tiers}, {tier.name for tier in fitting}
+
+    def is_dependent(tier: Tier) -> bool:
+        above = [tier.parent]
+        while above[-1] and len(above) <= len(tiers):
+            above.append(parents.get(above[-1], ""))
+        return not names.isdisjoint(above)
+
+    own = [tier for tier in fitting if not is_dependent(tier)]
+    return own or [tier for tier in _gloss_tiers(tiers) if _fits(_signer(tier), name)]
+
+
+def _is_commentary(tier: Tier) -> bool:
+    return bool(_NOT_GLOSS.search(folded(f"{tier.name} {tier.kind}")))
+
+
 def _gloss_tiers(tiers: Sequence[Tier]) -> list[Tier]:
     """Those named so, or else the only tier. People's tiers come before signdex's own."""
-    usable = [tier for tier in tiers if not _NOT_GLOSS.search(folded(f"{tier.name} {tier.kind}"))]
+    usable = [tier for tier in tiers if not _is_commentary(tier)]
     named = [tier for tier in usable if _GLOSS.search(folded(f"{tier.name} {tier.kind}"))]
     names = {tier.name for tier in named if not tier.automatic}
     named = [tier for tier in named if tier.parent not in names]
@@ -219,6 +272,14 @@ def _shows(video: Media, tier: Tier) -> bool:
     return any(len(label) > 1 and not label.isdigit() and f" {label} " in name for label in labels)
 
 
+def _unlinked(name: str, linked: Sequence[Media], folder: Path) -> list[Media]:
+    """A video that the file knows by another name, if it exists and its time offset is clear."""
+    origins = {video.origin for video in linked} or {0}
+    places = folder / name, folder / "../media" / name, Path(name)
+    video = Media(PurePath(name).name, places, min(origins))
+    return [video] if len(origins) == 1 and video.find() else []
+
+
 def _is_named(video: Media, pattern: str) -> bool:
     name = PurePath(pattern).name
     return _fits(video.name, name) or _fits(PurePath(video.name).stem, name)
@@ -238,7 +299,7 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
         )
         return [Entry(path.parent / media.name, (), problem=missing)]
     entries = []
-    for start, end, gloss, name in _merged(signing.tiers):
+    for start, end, gloss, name, variant in _merged(signing.tiers):
         start, end = start + media.origin, end + media.origin
         problem = (
             f'{path}: "{gloss}" ({name}) has no length, or lies before the video starts. '
@@ -246,7 +307,8 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
         )
         entries.append(
             Entry(
-                file, (gloss,), signer=signing.signer, start=start / 1000, end=end / 1000,
+                file, (gloss,), variant=variant, signer=signing.signer,
+                start=start / 1000, end=end / 1000,
                 person=signing.side, problem=None if 0 <= start < end else problem,
             )
         )  # fmt: skip
@@ -257,10 +319,10 @@ def _merged(tiers: Sequence[Tier]) -> list[TimedGloss]:
     """One sign for a gloss that both hands have at once."""
     by_gloss: defaultdict[str, list[tuple[TimedGloss, Tier]]] = defaultdict(list)
     for tier in tiers:
-        for name, text, times in tier.annotations:
+        for name, text, times, variant in tier.annotations:
             if times and text != UNRECOGNISED:
                 gloss = unicodedata.normalize("NFC", text)
-                by_gloss[gloss].append(((*times, gloss, name), tier))
+                by_gloss[gloss].append(((*times, gloss, name, variant), tier))
     signs: list[TimedGloss] = []
     for alike in by_gloss.values():
         groups: list[list[tuple[TimedGloss, Tier]]] = []

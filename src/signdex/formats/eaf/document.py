@@ -24,6 +24,8 @@ AUTOMATIC = "signdex (automatic)"
 """The annotator of the tiers that signdex writes."""
 CONFIRMED = "confirmed"
 """The role of the tier that marks those of signdex's glosses that a person has checked."""
+VARIANT = "variant"
+"""The role of the tier that gives a gloss with its variant, as in "dead (2)"."""
 UNRECOGNISED = "?"
 """Stands in for the gloss of a sign that has none."""
 
@@ -53,6 +55,7 @@ class Annotation(NamedTuple):
     text: str
     times: tuple[int, int] | None
     """Milliseconds on the document's timeline. None for a part of a parent, with no own times."""
+    variant: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,21 +102,34 @@ def read_document(path: Path) -> Document:
     return Document(path, root)
 
 
+def text_of(annotation: Element) -> str:
+    return " ".join(annotation.findtext("ANNOTATION_VALUE", "").split())
+
+
+def remarks_on(document: Document, role: str) -> dict[str, str]:
+    """What signdex's dependent tiers of this role say, by the id of the annotation meant."""
+    remarks = document.root.iterfind(f"TIER[@LINGUISTIC_TYPE_REF='signdex {role}']/ANNOTATION/*")
+    return {one.get("ANNOTATION_REF", ""): text_of(one) for one in remarks}
+
+
+def confirmed_ids(document: Document) -> set[str]:
+    marks = remarks_on(document, CONFIRMED)
+    return {name for name, mark in marks.items() if mark.casefold() == "yes"}
+
+
 def read_tiers(document: Document) -> list[Tier]:
-    times = _times(document)
-    marks = f"TIER[@LINGUISTIC_TYPE_REF='signdex {CONFIRMED}']/ANNOTATION/*"
-    confirmed = {
-        mark.get("ANNOTATION_REF")
-        for mark in document.root.iterfind(marks)
-        if mark.findtext("ANNOTATION_VALUE", "").strip().casefold() == "yes"
-    }
+    times, confirmed = _times(document), confirmed_ids(document)
+    labels = remarks_on(document, VARIANT)
     tiers = []
     for tier in document.root.iterfind("TIER"):
         annotations = []
         for element in tier.iterfind("ANNOTATION/*"):
-            if text := " ".join(element.findtext("ANNOTATION_VALUE", "").split()):
+            if text := text_of(element):
                 name = element.get("ANNOTATION_ID", "")
-                annotations.append(Annotation(name, text, times.get(element)))
+                # A gloss that was corrected no longer fits its label, and so loses the variant.
+                label = labels.get(name, "")
+                variant = label[len(text) + 2 : -1] if label.startswith(f"{text} (") else ""
+                annotations.append(Annotation(name, text, times.get(element), variant))
         automatic = tier.get("ANNOTATOR") == AUTOMATIC
         tiers.append(
             Tier(
