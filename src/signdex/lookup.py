@@ -24,7 +24,7 @@ from signdex.matching.methods import (
 )
 from signdex.matching.segment import Hands, Segment
 from signdex.matching.span import find_segment
-from signdex.recordings import RUN_UP, Limit, is_video, load_track
+from signdex.recordings import RUN_UP, Limit, Watch, is_video, load_track
 from signdex.support.arrays import Floats, Ints
 from signdex.support.jobs import run_jobs
 from signdex.support.reading import PathName
@@ -128,12 +128,13 @@ class Searcher:
         hands: Hands | None = None,
         dominant: Side | None = None,
         limit: Limit | None = None,
+        watch: Watch = lambda frame: None,
     ) -> SearchResult:
         """Look up the one sign in `query`. Whatever is not given about it is found."""
         self.prepare()  # a fault of the dictionary should not wait for tracking
         segment = read_query(
             query, TrackingOptions(tracker, person), start=start, end=end, hands=hands,
-            dominant=dominant, images=uses_hand_images(self.method), limit=limit,
+            dominant=dominant, images=uses_hand_images(self.method), limit=limit, watch=watch,
         )  # fmt: skip
         return self.rank(segment, top=top, name=None if isinstance(query, Track) else fspath(query))
 
@@ -228,13 +229,14 @@ def read_query(
     dominant: Side | None = None,
     images: bool = False,
     limit: Limit | None = None,
+    watch: Watch = lambda frame: None,
 ) -> Segment:
     """Track the query and find its sign. With `images`, cut the hand images from a video."""
     check_marks(start, end, hands, dominant)
     if isinstance(query, Track):
         return find_segment(query, start=start, end=end, hands=hands, dominant=dominant)
     path, part = Path(query), Span.between(start, None if end is None else end + RUN_UP)
-    track = load_track(path, options, part, limit=limit)
+    track = load_track(path, options, part, limit=limit, watch=watch)
     try:
         segment = find_segment(track, start=start, end=end, hands=hands, dominant=dominant)
     except InputError as error:

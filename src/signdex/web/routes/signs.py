@@ -58,7 +58,11 @@ async def search(
     """Look up the file in the body, and keep nothing. Answers as `signdex search --json` does."""
 
     def look_up(upload: Upload, abandoned: Callable[[], bool]) -> dict[str, Any]:
-        return upload.search(catalogue, **given.model_dump(exclude={"name"}))
+        return upload.search(
+            catalogue,
+            watch=lambda frame: upload.stop_if(abandoned),
+            **given.model_dump(exclude={"name"}),
+        )
 
     return await read_upload(request, visit.service, given.name, look_up)
 
