@@ -194,7 +194,7 @@ def figure12(_):
 
 
 def table2(_):
-    """The epenthesis paper's table 2: ten pairs of numerals in simulated videos, from pixels to labels.
+    """The epenthesis paper's table 2: ten pairs of numerals in simulated videos.
 
     Each pair is drawn once by each of seven writers whom the CRF was not trained on, as
     `benchmarks/filmed_numerals.py` describes. A trial is right if both numerals are read, in order,
