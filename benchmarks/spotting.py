@@ -10,6 +10,7 @@ from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.encoder import load_weights
 from signdex.spotting import boundaries
+from signdex.spotting.methods import make_namer
 from signdex.spotting.spans import SpanSpotter
 from signdex.spotting.transcriber import CLIP_ID, LEAST_SCORE, SoughtClip, Transcriber, occurrences
 from signdex.training.trials import LabelledPassage, SpottingTrial, passage_folds, signs_in
@@ -60,6 +61,31 @@ def boston(_):
         cut_blindly(test, train),
         row("Boston's training sentences (development)", sum(folds, Tally())),
     ])  # fmt: skip
+
+
+def given_spans(_):
+    """`spot --spans` on Boston's own spans, which are paths of the hands.
+
+    `test.csv` is read against the spans of `train.csv`. The weight of sign order was chosen on the
+    ten folds of `train.csv`.
+    """
+    refuse_constants_if_seen("calibration", "boston104")
+    test, train = DATA.boston("test"), DATA.boston("train")
+    trials = {
+        "Boston": [(test, signs_in(train))],
+        "Boston's training sentences (development)": passage_folds(train, 10),
+    }
+    rows = []
+    for name, folds in trials.items():
+        right = []
+        for passages, examples in folds:
+            namer = make_namer(examples)
+            for one in passages:
+                for gloss, sign in zip(one.glosses, namer.name(one.track, one.spans), strict=True):
+                    listed = [match.gloss for match in sign.candidates]
+                    right.append((gloss in listed[:1], gloss in listed))
+        rows.append([name, len(right), *(f"{share:.1%}" for share in np.mean(right, axis=0))])
+    report("given-spans", ["test", "spans", "first candidate", "in candidates"], rows)
 
 
 def spliced(options):
@@ -129,4 +155,4 @@ def report_rows(name, rows):
     report(name, ["test", *(column.replace("_", " ") for column in COLUMNS)], rows)
 
 
-BENCHMARKS = numerals, aslearn, boston, spliced, one_sign
+BENCHMARKS = numerals, aslearn, boston, given_spans, spliced, one_sign

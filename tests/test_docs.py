@@ -19,6 +19,7 @@ WORKED = re.compile(r"^\$ signdex (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 SAMPLE_LIST = re.compile(r"`(\w+\.csv)`[^`]*```csv\n(.*?)```", re.DOTALL)
 GUIDES = ["getting-started", "looking-up", "keeping", "publishing", "annotating"]
 ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex confirmed", "signdex tracking",
+              "signdex variant", "signdex gloss RH", "signdex gloss LH",
               "signdex (automatic)"}  # fmt: skip
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -12,7 +12,9 @@ from signdex.batches.outputs import Output, find_recordings
 from signdex.batches.spot_job import RecordingPart, SpotJob
 from signdex.dictionary import DictionaryLike
 from signdex.errors import InputError, SigndexError, explain
-from signdex.formats.transcripts import write_transcripts
+from signdex.formats.eaf.document import is_eaf
+from signdex.formats.spans import SpanFile
+from signdex.formats.transcripts import ElanStyle, write_transcripts
 from signdex.spotting.results import SpotResult
 from signdex.spotting.transcriber import SpotSettings
 from signdex.support.reading import PathName
@@ -35,10 +37,15 @@ class Batch:
         self._recordings = find_recordings(given)
         self.queries = [one.query for one in self._recordings]
         self._targets = self.output.targets(self._recordings)
+        written = list(filter(None, (self.output.file, *self._targets.values())))
         if isinstance(like := self.settings.like, str | PathLike):
-            check_not_inputs(
-                filter(None, (self.output.file, *self._targets.values())), [Path(like)]
-            )
+            check_not_inputs([*written, *self.output.extras], [Path(like)])
+        if spans := self.settings.span_file:
+            check_not_inputs([*written, *self.output.extras], [spans])
+            if self.output.hand_tiers and self.output.into and is_eaf(spans):
+                raise SigndexError("the glosses go below your own tiers. Drop --hand-tiers.")
+        if self.output.hand_tiers:
+            self.settings = replace(self.settings, measures=True)
         if self.output.plot:
             from signdex.spotting.epenthesis.plot import check_plot_name
 
@@ -61,14 +68,18 @@ class Batch:
         """
         output = self.output
         output.check_ready(self._recordings)
+        unlisted = self._without_spans()
         job = replace(SpotJob.prepare(dictionary, self.settings), output=output)
+        signs = job.dictionary.signs() if output.vocabulary else []
+        style = ElanStyle(output.hand_tiers, sorted({sign.gloss for sign in signs}))
         blank = SpotResult(None, [], [], True, job.dictionary.about(), self.settings.method)
         folder, there = None, {}
         if output.folder:
             sources = {target: Path(query) for query, target in self._targets.items()}
             folder = OutputFolder(output.folder, sources, job.fingerprint(), force=output.force)
             there = dict(self._already_there(folder, blank))
-        spot_kept = output.plot or not skip_kept
+        there |= {query: _failed(blank, query, cause) for query, cause in unlisted.items()}
+        spot_kept = output.extras or not skip_kept
         done = {query: one for query, one in there.items() if one.error or not spot_kept}
         to_come = Counter(self.queries)
         waiting = [RecordingPart(query) for query in to_come if query not in done]
@@ -86,7 +97,7 @@ class Batch:
                             result, output=kept.output, kept=True, remarks=kept.remarks
                         )
                     elif folder:
-                        result = self._saved(name, result, folder)
+                        result = self._saved(name, result, folder, style)
                     done[name] = result
                 to_come[query] -= 1
                 result = done[query] if to_come[query] else done.pop(query)
@@ -94,7 +105,25 @@ class Batch:
                     transcripts.append(result.as_json())
                 yield result
         if output.file and transcripts:
-            write_transcripts(transcripts, output.file, into=output.into, force=output.force)
+            write_transcripts(
+                transcripts, output.file, into=output.into, force=output.force, style=style
+            )
+
+    def _without_spans(self) -> dict[str, InputError]:
+        """The recordings that the file of spans does not serve. A fault of that file is raised."""
+        if not (path := self.settings.span_file):
+            return {}
+        spans, faults = SpanFile(path, self.settings.tiers), {}
+        if len(set(self.queries)) > 1 and not spans.names_files:
+            raise SigndexError(
+                f'{path} has the spans of one recording. Give only one, or a table with "file".'
+            )
+        for query in self.queries:
+            try:
+                spans.of(Path(query))
+            except InputError as error:
+                faults[query] = error
+        return faults
 
     def _already_there(
         self, folder: OutputFolder, blank: SpotResult
@@ -107,14 +136,16 @@ class Batch:
             except InputError as error:
                 yield query, _failed(blank, query, error)
 
-    def _saved(self, query: str, result: SpotResult, folder: OutputFolder) -> SpotResult:
+    def _saved(
+        self, query: str, result: SpotResult, folder: OutputFolder, style: ElanStyle
+    ) -> SpotResult:
         target = self._targets[query]
         try:
             # One recording may be named in two ways, and its file is then written once.
             if folder.keeps(target):
                 return replace(result, output=target, kept=True)
             with folder.writing(target) as remarks:
-                write_transcripts([result.as_json()], target, force=self.output.force)
+                write_transcripts([result.as_json()], target, force=self.output.force, style=style)
         except InputError as error:
             return _failed(result, query, error)
         return replace(result, output=target, remarks=remarks)
@@ -133,6 +164,9 @@ def spot_files(
     format: str | None = None,
     into: PathName | None = None,
     force: bool = False,
+    timeseries: PathName | None = None,
+    hand_tiers: bool = False,
+    vocabulary: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     **settings: Any,
@@ -142,6 +176,7 @@ def spot_files(
     A recording that fails has an `error`, and the rest are still done. `cluster` is the address
     of a Dask scheduler, whose workers then track the videos.
     """
-    to_write = Output(output, format, None if into is None else Path(into), force=force)
+    copied, table = (None if name is None else Path(name) for name in (into, timeseries))
+    to_write = Output(output, format, copied, None, force, table, hand_tiers, vocabulary)
     batch = Batch(queries, SpotSettings(**settings), to_write)
     return list(batch.run(dictionary, jobs, cluster=cluster))

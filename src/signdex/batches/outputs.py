@@ -52,6 +52,14 @@ class Output:
     into: Path | None = None
     plot: Path | None = None
     force: bool = False
+    timeseries: Path | None = None
+    hand_tiers: bool = False
+    vocabulary: bool = False
+
+    @property
+    def extras(self) -> list[Path]:
+        """The files that show one recording's track."""
+        return [file for file in (self.plot, self.timeseries) if file]
 
     @property
     def folder(self) -> Path | None:
@@ -71,20 +79,29 @@ class Output:
             raise SigndexError("--into writes a copy. Name it with -o COPY.eaf.")
         if self.format and self.path is None:
             raise SigndexError("--format goes with -o FOLDER.")
-        if self.plot and len(recordings) != 1:
-            raise SigndexError("a plot shows one recording. Give only one.")
+        if self.extras and len(recordings) != 1:
+            kind = "plot" if self.plot else "time series"
+            raise SigndexError(f"a {kind} shows one recording. Give only one.")
+        format = format_of(self.file) if self.file else self.path and (self.format or FORMATS[0])
+        if (self.hand_tiers or self.vocabulary) and format != "eaf":
+            raise SigndexError("--hand-tiers and --vocabulary are for ELAN. Add -o FILE.eaf.")
         if self.file:
             check_format(format_of(self.file), len(recordings), self.into)
             if self.format not in (None, format_of(self.file)):
                 raise SigndexError(f"{self.file} is not a .{self.format} file. Drop --format.")
         targets = self._in_folder(self.folder, recordings) if self.folder else {}
-        written = filter(None, (self.file, self.plot, *targets.values()))
+        written = list(filter(None, (self.file, *self.extras, *targets.values())))
+        if (
+            self.timeseries
+            and [one.resolve() for one in written].count(self.timeseries.resolve()) > 1
+        ):
+            raise SigndexError("the time series needs a file of its own. Give it another name.")
         check_not_inputs(written, (one.query for one in recordings))
         return targets
 
     def check_ready(self, recordings: Sequence[NamedRecording]) -> None:
         """Find out now what would otherwise stop the results from being written, hours later."""
-        files = [file for file in (self.file, self.plot) if file]
+        files = [file for file in (self.file, *self.extras) if file]
         for file in files:
             check_new(file, self.force)
         for place in filter(None, (self.folder, *(file.parent for file in files))):
@@ -93,6 +110,11 @@ class Output:
                 raise SigndexError(f"{existing} is not a folder that you can write in.")
         if self.into:
             document = read_document(self.into)
+            if self.vocabulary and document.root.get("VERSION", "3.0") < "2.8":
+                raise SigndexError(
+                    f"{self.into} is in a format too old for this vocabulary. Save it again in a "
+                    "current ELAN."
+                )
             for one in recordings:
                 origin_of(document, Path(one.query))
 

@@ -15,10 +15,12 @@ from signdex.errors import InputError
 from signdex.matching.methods import encoder_revision
 from signdex.recordings import Cache, is_video, load_signers, watch_in_terminal, with_run_up
 from signdex.spotting.results import SpotResult
-from signdex.spotting.transcriber import LEAST_SCORE, SoughtClip, SpotSettings, Transcriber, View
+from signdex.spotting.tokens import to_timeseries
+from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber, View
 from signdex.support.jobs import Outcome, attempt, progress_bar, run_jobs
+from signdex.support.reading import content_digest
 from signdex.support.workers import File
-from signdex.support.writing import check_new
+from signdex.support.writing import atomic_write, check_new
 from signdex.track import Span, Track
 from signdex.tracking import Person, TrackingOptions
 from signdex.tracking.cache import TrackCache
@@ -35,6 +37,9 @@ class RecordingPart(NamedTuple):
     query: str
     start: float | None = None
     end: float | None = None
+    person: Person = None
+    spans: tuple[Span, ...] | None = None
+    """Likewise in place of the settings', where they are given."""
 
 
 Outcomes = Generator[Outcome[RecordingPart, SpotResult], None, None]
@@ -54,8 +59,7 @@ class SpotJob:
     def prepare(cls, dictionary: DictionaryLike, settings: SpotSettings) -> "SpotJob":
         """Raises any fault of the dictionary, the gloss or the clip, before the long work."""
         job = cls(Dictionary.open(dictionary), settings)
-        if settings.like is not None:
-            job = replace(job, view=SoughtClip.read(settings.like, settings.tracker))
+        job = replace(job, view=settings.sought_clip())
         job._transcriber().check(settings)
         return job
 
@@ -67,7 +71,12 @@ class SpotJob:
             points = b"".join(values.tobytes() for values in arrays)
             clip = hashlib.sha256(points).hexdigest(), self.view.gloss
         state = opened.about(), opened.revision(), encoder_revision(opened.folder)
-        return *state, clip, replace(self.settings, like=None, cache=True)
+        settings, file = self.settings, self.settings.span_file
+        # Files count by their content, and not by their names.
+        spans = content_digest(file) if file else settings.spans
+        like, tiers = "" if clip else None, tuple(settings.tiers)
+        options = replace(settings, like=like, spans=spans, tiers=tiers, cache=True)
+        return *state, clip, options, self.output.hand_tiers, self.output.vocabulary
 
     def run(
         self, recordings: Sequence[RecordingPart], jobs: int | None, cluster: str | None
@@ -83,6 +92,9 @@ class SpotJob:
             raise InputError(f"{path}: it holds no video, .pose file or hand path. Name another.")
         if (recording.start, recording.end) != (None, None):
             settings = replace(settings, start=recording.start, end=recording.end)
+        settings = replace(settings, person=recording.person or settings.person)
+        if recording.spans is not None:
+            settings = replace(settings, spans=recording.spans)
         cache = TrackCache(path) if settings.cache and is_video(path) else None
         return self._spot(recording.query, _load(path, settings, cache), settings)
 
@@ -97,6 +109,13 @@ class SpotJob:
             check_new(plot, self.output.force)
             track = signers[""].during(settings.part)
             write_height_plot(track, plot, result.signs, Path(query).name)
+        if table := self.output.timeseries:
+            content = to_timeseries(
+                {who: one.during(settings.part) for who, one in signers.items()}
+            )
+            with atomic_write(table) as draft:
+                check_new(table, self.output.force)
+                draft.write_bytes(content)
         return result
 
     def _transcriber(self) -> Transcriber:
@@ -114,9 +133,11 @@ class SpotJob:
         checked = run_jobs(self._needs_tracking, recordings, 1, label="Checking")
         sent = [outcome.index for outcome in checked if outcome.value]
         files = [File(Path(recordings[index].query)) for index in sent]
-        track = partial(
-            _track_remotely, replace(self.settings, sign=None, like=None, min_score=LEAST_SCORE)
+        ours = self.settings
+        needed = SpotSettings(
+            tracker=ours.tracker, person=ours.person, start=ours.start, end=ours.end
         )
+        track = partial(_track_remotely, needed)
         with closing(run_jobs(track, files, jobs, label="Recordings", cluster=cluster)) as outcomes:
             for outcome in outcomes:
                 index = sent[outcome.index]

@@ -27,10 +27,9 @@ MOST_UNMATCHED = 50
     "--videos", type=options.FOLDER, metavar="DIR",
     help="The folder that holds the videos of a list or an export.",
 )  # fmt: skip
-@click.option(
-    "--tier", "tiers", multiple=True, metavar="TIER[=VIDEO][@left|right]",
-    help="Take this tier of an ELAN file, from this video and side of the picture.",
-)  # fmt: skip
+@options.tiers
+@options.leave_out
+@options.fold
 @options.tracker
 @options.person
 @options.jobs

@@ -48,6 +48,18 @@ cluster = click.option(
     "--cluster", metavar="ADDRESS",
     help="Send the videos to the workers of this Dask scheduler, such as tcp://HOST:8786.",
 )  # fmt: skip
+tiers = click.option(
+    "--tier", "tiers", multiple=True, metavar="TIER[=VIDEO][@left|right]",
+    help="Take this tier of an ELAN file, from this video and side of the picture.",
+)  # fmt: skip
+leave_out = click.option(
+    "--leave-out", multiple=True, metavar="PATTERN",
+    help="Pass over the glosses of an ELAN file or list that fit this, such as '$PROD*'.",
+)  # fmt: skip
+fold = click.option(
+    "--fold", multiple=True, metavar="SUFFIX",
+    help="Drop this suffix from those glosses: with '*', AUCH1A* is AUCH1A.",
+)  # fmt: skip
 variant = click.option("--variant", metavar="V", help="Which variant, where a gloss has several.")
 examples = click.option(
     "--example", "examples", type=int, multiple=True, metavar="ID",

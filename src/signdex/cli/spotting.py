@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,16 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     help="Of the files in a folder.  [default: eaf]",
 )  # fmt: skip
 @click.option("--into", type=FILE, metavar="EAF", help="Write a copy of this with new tiers.")
+@click.option("--hand-tiers", is_flag=True, help="In ELAN, write a tier for each hand.")
+@click.option("--vocabulary", is_flag=True, help="In ELAN, offer the dictionary's glosses.")
 @options.force
+@click.option(
+    "--spans", type=FILE, metavar="FILE",
+    help="Name the spans in this ELAN file or table, and find no others.",
+)  # fmt: skip
+@click.option("--tier", "tiers", multiple=True, metavar="NAME", help="The tier that has the spans.")
+@click.option("--measures", is_flag=True, help="Give each sign's hands, place, path and speed.")
+@click.option("--timeseries", type=FILE, metavar="CSV", help="Write the hands' paths, for ELAN.")
 @options.seconds("--start", "Spot from this second on.")
 @options.seconds("--end", "Spot up to this second.")
 @click.option(
@@ -39,6 +49,8 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 )  # fmt: skip
 @click.option("--sign", metavar="GLOSS", help="List only where this sign occurs.")
 @click.option("--like", type=FILE, metavar="CLIP", help="List only where this clip's sign occurs.")
+@options.seconds("--like-start", "Where that sign starts, if CLIP is a longer recording.")
+@options.seconds("--like-end", "Where it ends.")
 @click.option(
     "--min-score", type=float, metavar="P",
     help="The least score of such an occurrence, from 0 to 1.  [default: 0.05]",
@@ -70,7 +82,7 @@ def spot_command(
     from signdex.batches import Batch, Output
     from signdex.spotting.transcriber import SpotSettings
 
-    to_write = Output(*(given.pop(key) for key in ("path", "format", "into", "plot", "force")))
+    to_write = Output(**{field.name: given.pop(field.name) for field in fields(Output)})
     given["cache"] = not given.pop("no_cache")
     cluster = given.pop("cluster")
     with options.checking_usage():
@@ -93,6 +105,8 @@ def spot_command(
                 output.warn(remark)
             if as_json:
                 output.say_json(result.as_json())
+            elif to_write.path is None and settings.measures:
+                _say_measures(result)
             elif to_write.path is None:
                 _say_signs(result, only_occurrences=settings.finds_one_sign)
             elif result.output and not result.kept:
@@ -110,7 +124,8 @@ def _say_signs(result: SpotResult, *, only_occurrences: bool) -> None:
     for person, spotted in (result.people or {"": result}).items():
         rows = [
             (*sign.span, sign.gloss or "?",
-             ", ".join(f"{match.sign.label} {match.score:.0%}" for match in sign.candidates))
+             ", ".join(f"{match.sign.label} {match.score:.0%}" for match in sign.candidates)
+             or "(no hand was seen)")
             for sign in spotted.signs
         ]  # fmt: skip
         rows += [(*span, "", "(tracking failed)") for span in spotted.untracked]
@@ -118,8 +133,22 @@ def _say_signs(result: SpotResult, *, only_occurrences: bool) -> None:
             unit = "" if spotted.timed else " (frame numbers)"
             whose = f" ({person})" if person else ""
             output.say(f"{result.query}{whose}{unit}:{'' if rows else ' no sign was seen.'}")
-            cells = [(f"{start:8.2f}", f"{end:.2f}", *words) for start, end, *words in sorted(rows)]
+            rows = sorted(rows) if spotted.untracked else rows
+            cells = [(f"{start:8.2f}", f"{end:.2f}", *words) for start, end, *words in rows]
             output.say_table(cells, right=(0, 1))
+
+
+def _say_measures(result: SpotResult) -> None:
+    from signdex.spotting.tokens import TokenMeasures
+
+    for person, spotted in (result.people or {"": result}).items():
+        output.say(f"{result.query}{f' ({person})' if person else ''}:")
+        rows = [
+            [f"{sign.start:.2f}", f"{sign.end:.2f}", sign.gloss or "?",
+             *("" if value is None else str(value) for value in sign.measures or ())]
+            for sign in spotted.signs
+        ]  # fmt: skip
+        output.say_table([["start", "end", "gloss", *TokenMeasures._fields], *rows], right=(0, 1))
 
 
 @click.command("track")

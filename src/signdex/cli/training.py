@@ -16,6 +16,7 @@ from signdex.spotting.methods import SPOTTING_METHODS
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _LABELS_SHOWN = 10
 _SPOTTING_MEASURES = {
+    "top1": "first candidate",
     "spotting_rate": "spotting rate",
     "precision": "precision",
     "in_candidates": "among the candidates",
@@ -120,8 +121,14 @@ def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None,
 
 
 @click.command("evaluate")
-@click.argument("queries", type=click.Path(readable=False, path_type=Path), metavar="LIST")
+@options.inputs("queries", "LIST_OR_EAF...")
 @options.dictionary
+@options.tiers
+@options.leave_out
+@options.fold
+@click.option(
+    "--given-spans", is_flag=True, help="Measure `spot --spans`: name the annotated spans."
+)
 @click.option(
     "--hold-out-signers", is_flag=True,
     help="Use no dictionary: look up each signer's rows among the other signers' rows.",
@@ -129,7 +136,7 @@ def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None,
 @click.option(
     "--method", type=click.Choice((*METHODS, *SPOTTING_METHODS)),
     help="learned and dtw look up each row, and spans and crf spot each recording.  "
-    "[default: spans if a row has several glosses, and otherwise learned]",
+    "[default: spans for ELAN files or rows with several glosses, and otherwise learned]",
 )  # fmt: skip
 @click.option("--unordered", is_flag=True, help="In spotting, ignore the order of the glosses.")
 @options.tracker
@@ -138,9 +145,9 @@ def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None,
 @options.jobs
 @options.as_json
 def evaluate_command(
-    queries: Path, as_json: bool, unordered: bool, no_cache: bool, **choices: Any
+    queries: tuple[str, ...], as_json: bool, unordered: bool, no_cache: bool, **choices: Any
 ) -> None:
-    """Measure how often the signs of a labelled list are found."""
+    """Measure how often the signs of a labelled list, or of ELAN files, are found."""
     from signdex.evaluation import evaluate
     from signdex.evaluation.lookup import Evaluation
 

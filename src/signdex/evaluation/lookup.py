@@ -166,6 +166,7 @@ def with_signers(path: Path, entries: list[Entry]) -> list[Entry]:
 
 def _read(entry: Entry, options: TrackingOptions, images: bool) -> Labelled:
     gloss = entry.gloss  # Refuses a bad row before its file is opened.
+    options = replace(options, person=entry.person or options.person)
     segment = read_query(entry.file, options, start=entry.start, end=entry.end, images=images)
     digest = content_digest(entry.file)
     return Labelled(gloss, segment, entry.variant, entry.also, entry.signer, digest)

@@ -10,14 +10,21 @@ from typing import Any
 from signdex.batches.spot_job import RecordingPart, SpotJob
 from signdex.dictionary import Dictionary, DictionaryLike, Snapshot
 from signdex.errors import InputError, explain
-from signdex.evaluation.measures import Tally, tally
+from signdex.evaluation.measures import MISS, Tally, tally, tally_segments
 from signdex.evaluation.ranking import OtherExamples, OwnRecordings, left_out_remarks
 from signdex.formats.lists import Entry
-from signdex.spotting.results import SpotResult, TimedSign
+from signdex.spotting.results import CANDIDATES, SpotResult, TimedSign
 from signdex.spotting.transcriber import SpotSettings
 from signdex.support.jobs import run_jobs
 from signdex.support.reading import content_digest
 from signdex.track import Span
+from signdex.tracking import Person
+
+MARGIN = 2.0
+"""Seconds that are spotted before an ELAN file's first sign and after its last.
+
+The rest of its recording may only be waiting to be annotated.
+"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class PassageResult:
     warnings: tuple[str, ...] = ()
     left_out: int = 0
     """How many examples were left out of the dictionary for being cut from this passage."""
+    ranks: tuple[float, ...] | None = None
+    """With given spans, the place of each gloss among its own span's candidates."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,14 @@ class SpottingEvaluation:
         total = sum((result.tally for result in self.results), Tally())
         failed = sum(result.error is not None for result in self.results)
         counts = {"passages": total.passages, "signs": total.signs, "failed": failed}
-        return {**counts, "absent": len(self.absent), **total.measures()}
+        measures = total.measures()
+        if ranks := [rank for result in self.results for rank in result.ranks or ()]:
+            first, listed = (sum(rank <= k for rank in ranks) / len(ranks) for k in (1, CANDIDATES))
+            measures = {"top1": first, **measures, "in_candidates": listed}
+            del measures["segment_f1"]
+        elif total.true_segments and not total.signs:
+            measures = {"segment_f1": measures["segment_f1"]}
+        return {**counts, "absent": len(self.absent), **measures}
 
     def to_json(self) -> dict[str, Any]:
         results = [
@@ -84,12 +100,17 @@ def evaluate_passages(
     jobs: int | None = None,
     *,
     ordered: bool = True,
+    given_spans: bool = False,
+    partly_annotated: bool = False,
 ) -> SpottingEvaluation:
+    """A timed row without a gloss counts for its times alone."""
     job = SpotJob.prepare(dictionary, settings)
-    passages = _passages(entries)
+    passages = _passages(entries, given_spans, partly_annotated)
+    if given_spans and any(not part.spans and not rows[0].problem for part, rows in passages):
+        raise InputError("--given-spans needs a start, an end and one gloss in each row.")
     usable = [(passage, rows) for passage, rows in passages if not rows[0].problem]
     results = [
-        replace(_scored(rows, [], ordered), error=rows[0].problem)
+        replace(_scored(rows, [], ordered, given_spans), error=rows[0].problem)
         for _, rows in passages
         if rows[0].problem
     ]
@@ -98,7 +119,7 @@ def evaluate_passages(
     with closing(run_jobs(partial(_spot, job), to_spot, jobs, label="Spotting")) as outcomes:
         for outcome in outcomes:
             found, rows = outcome.value, usable[outcome.index][1]
-            result = _scored(rows, found.signs if found else [], ordered)
+            result = _scored(rows, found.signs if found else [], ordered, given_spans)
             result = replace(result, left_out=len(own[outcome.index]))
             results.append(
                 replace(result, warnings=found.warnings)
@@ -131,30 +152,58 @@ def _own_examples(
 
 def _span(entry: Entry) -> Span | None:
     """Of a row that times one sign."""
-    if len(entry.glosses) != 1 or entry.start is None or entry.end is None:
+    if entry.problem or len(entry.glosses) > 1 or entry.start is None or entry.end is None:
         return None
     return Span(entry.start, entry.end)
 
 
-def _passages(entries: Sequence[Entry]) -> list[tuple[RecordingPart, list[Entry]]]:
-    """The timed signs of one file are a passage, and so is each other row."""
-    timed: dict[Path, list[Entry]] = {}
+def _passages(
+    entries: Sequence[Entry], given_spans: bool, partly_annotated: bool
+) -> list[tuple[RecordingPart, list[Entry]]]:
+    """The timed signs of one signer in one file are a passage, and so is each other row."""
+    timed: dict[tuple[Path, Person], list[tuple[Span, Entry]]] = {}
     passages = []
     for entry in entries:
-        if _span(entry):
-            timed.setdefault(entry.file, []).append(entry)
+        if span := _span(entry):
+            timed.setdefault((entry.file, entry.person), []).append((span, entry))
         else:
             passages.append((RecordingPart(str(entry.file), entry.start, entry.end), [entry]))
-    for file, rows in timed.items():
-        passages.append((RecordingPart(str(file)), sorted(rows, key=lambda row: row.start or 0)))
+    for (file, person), signs in timed.items():
+        spans, rows = zip(*sorted(signs, key=lambda sign: sign[0].start), strict=True)
+        part = RecordingPart(str(file), person=person, spans=spans if given_spans else None)
+        if partly_annotated and not given_spans:
+            start, end = Span(spans[0].start, max(span.end for span in spans)).widened(MARGIN)
+            part = part._replace(start=max(start, 0), end=end)
+        passages.append((part, list(rows)))
     return passages
 
 
-def _scored(rows: Sequence[Entry], signs: Sequence[TimedSign], ordered: bool) -> PassageResult:
+def _scored(
+    rows: Sequence[Entry], signs: Sequence[TimedSign], ordered: bool, given_spans: bool
+) -> PassageResult:
     glosses = tuple(gloss for row in rows for gloss in row.glosses)
     spans = [span for span in map(_span, rows) if span]
-    counted = tally(glosses, signs, spans or None, ordered=ordered)
+    ranks = None
+    if given_spans:
+        named = [(row, sign) for row, sign in zip(rows, signs, strict=False) if row.glosses]
+        words = [sign for _, sign in named]
+        ranks = tuple(_rank(row.gloss, sign) for row, sign in named) or (MISS,) * len(glosses)
+    else:
+        unglossed = [span for row in rows if not row.glosses and (span := _span(row))]
+        words = [sign for sign in signs if not _lies_in(sign, unglossed)]
+    counted = tally(glosses, words, ordered=ordered)
+    if spans:
+        counted += tally_segments(spans, [sign.span for sign in signs])
     if not glosses:  # A row that cannot be read has not been read exactly.
         counted = replace(counted, exact=0)
-    first = min(row.row for row in rows)
-    return PassageResult(rows[0].file, first, glosses, tuple(s.gloss for s in signs), counted)
+    first, spotted = min(row.row for row in rows), tuple(sign.gloss for sign in signs)
+    return PassageResult(rows[0].file, first, glosses, spotted, counted, ranks=ranks)
+
+
+def _lies_in(sign: TimedSign, spans: Sequence[Span]) -> bool:
+    return any(span.start <= (sign.start + sign.end) / 2 <= span.end for span in spans)
+
+
+def _rank(gloss: str, sign: TimedSign) -> float:
+    places = (at for at, one in enumerate(sign.candidates, 1) if gloss in (one.gloss, *one.also))
+    return next(places, MISS)

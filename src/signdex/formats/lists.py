@@ -7,7 +7,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -59,6 +60,40 @@ class Entry:
                 "Give each sign a row of its own, with its start and end."
             )
         return self.glosses[0]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a corpus's glosses become those of a dictionary."""
+
+    leave_out: Sequence[str] = ()
+    """Patterns of what is no lexical sign, such as "$PROD*"."""
+    fold: Sequence[str] = ()
+    """Suffixes that mark a token and not another sign, such as the "*" of "AUCH1A*"."""
+
+    def __post_init__(self) -> None:
+        for name in ("leave_out", "fold"):  # One string would be taken for its letters.
+            if isinstance(value := getattr(self, name), str):
+                object.__setattr__(self, name, (value,))
+
+    def gloss(self, typed: str) -> str:
+        """Empty if it is left out."""
+        gloss = typed
+        while suffix := next((s for s in self.fold if s and s != gloss and gloss.endswith(s)), ""):
+            gloss = gloss.removesuffix(suffix).rstrip()
+        left_out = any(fits(one, pattern) for one in {typed, gloss} for pattern in self.leave_out)
+        return "" if left_out else gloss
+
+    def apply(self, entry: Entry) -> Entry:
+        return replace(entry, glosses=tuple(filter(None, map(self.gloss, entry.glosses))))
+
+
+AS_TYPED = Conventions()
+
+
+def fits(name: str, pattern: str) -> bool:
+    """With the wildcards of a shell, in any letter case."""
+    return folded(name) == folded(pattern) or fnmatchcase(folded(name), folded(pattern))
 
 
 def is_list(path: Path) -> bool:

@@ -51,6 +51,7 @@ class SpanFile:
 
     def __init__(self, path: Path, tiers: Sequence[str] = ()) -> None:
         self.path = path
+        tiers = [tiers] if isinstance(tiers, str) else tiers
         if is_eaf(path):
             self._document = read_document(path)
             self._tiers = span_tiers(self._document, list_tiers(self._document), tiers)
@@ -69,9 +70,7 @@ class SpanFile:
         if not self._rows:
             raise InputError(f"{path}: the table has no rows. Add one for each span.")
         if "" in self._rows and len(self._rows) > 1:
-            if len(self._rows) > 2:
-                raise InputError(f'{path}: some rows name no file. Fill in their "file".')
-            self._rows = {"": [_span(table, row) for row in table.rows]}
+            raise InputError(f'{path}: only some rows name a file. Fill in the others\' "file".')
 
     @property
     def names_files(self) -> bool:

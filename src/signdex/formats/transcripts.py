@@ -23,7 +23,7 @@ from signdex.formats.eaf.document import (
     relative_name,
 )
 from signdex.formats.eaf.editing import GLOSS, Editor, milliseconds, new_document, plain
-from signdex.formats.eaf.tiers import find_tier
+from signdex.formats.eaf.tiers import find_tier, list_tiers, read_annotations
 from signdex.formats.lists import GUESSED
 from signdex.support.writing import atomic_write, check_new
 
@@ -126,8 +126,11 @@ def to_copy(
     for transcript in transcripts:
         recording = Path(transcript["query"] or "")
         label = recording.stem if len(transcripts) > 1 else ""
-        if not _add_dependents(editor, document, transcript["signs"], style):
-            _add_tiers(editor, transcript, origin_of(document, recording), label, style)
+        origin = origin_of(document, recording)
+        if _names_annotations(transcript["signs"], document, origin):
+            _add_dependents(editor, document, transcript["signs"], style)
+        else:
+            _add_tiers(editor, transcript, origin, label, style)
     move_links(document, folder)
     return editor.to_bytes()
 
@@ -151,14 +154,25 @@ def _add_tiers(
                 editor.add_annotation(tier, *times, UNTRACKED)
 
 
+def _names_annotations(signs: Sequence[Stretch], document: Document, origin: int) -> bool:
+    """Ids alone would not tell, since every ELAN file has an "a1"."""
+    named = {(one.get("tier"), one.get("annotation"), one["start"], one["end"]) for one in signs}
+    wanted = {tier for tier, *_ in named if tier}
+    held = {
+        (tier.name, one.id, one.start, one.end)
+        for tier in (list_tiers(document) if wanted else ())
+        if tier.name in wanted
+        for one in read_annotations(document, tier.name, origin)
+    }
+    return bool(named) and named <= held
+
+
 def _add_dependents(
     editor: Editor, document: Document, signs: Sequence[Stretch], style: ElanStyle
-) -> bool:
-    """Whether `signs` name annotations of `document`, below which they have then been put."""
+) -> None:
     tiers: dict[str, dict[str, Stretch]] = {}
     for sign in signs:
-        if "annotation" in sign:
-            tiers.setdefault(sign["tier"], {})[sign["annotation"]] = sign
+        tiers.setdefault(sign["tier"], {})[sign["annotation"]] = sign
     for name, own in tiers.items():
         parent, label = find_tier(document, name), name if len(tiers) > 1 else ""
         glosses = {key: _gloss(sign) for key, sign in own.items()}
@@ -166,7 +180,6 @@ def _add_dependents(
         candidates = {key: plain(list_candidates(sign)) for key, sign in own.items()}
         editor.add_child_tier("candidates", parent, candidates, label)
         _finish_glosses(editor, tier, list(own.values()), label, style)
-    return bool(tiers)
 
 
 def _finish_glosses(

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from signdex.errors import InputError
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.matcher import fitted, nearness, probabilities
 from signdex.matching.paths.places import PlaceMatcher, places_of
-from signdex.matching.segment import can_be_placed
+from signdex.matching.segment import Segment, can_be_placed
 from signdex.matching.span import find_segment
+from signdex.spotting.by_embedding import Constants, EmbeddingSpotter
 from signdex.spotting.decoding import LONGEST_TRANSITION, PAUSE, SignOrder
 from signdex.spotting.results import CANDIDATES, NamedExamples, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
@@ -72,7 +74,8 @@ class SpanNamer:
     def _scores(self, track: Track, spans: Floats) -> Floats:
         """(spans, signs) Probabilities, for spans that are close in time and sorted."""
         if self._matcher.embeds(track):
-            return probabilities(self._matcher.score_spans(track, spans)[0])
+            evidence, _ = EmbeddingSpotter(self._matcher, self._signs).score(track, spans)
+            return probabilities(evidence + Constants.shipped().leniency)
         if not self._by_place(track):
             return self._shape_scores(track, spans)
         similarity = -self._places.distances(places_of(track), spans)
@@ -85,8 +88,8 @@ class SpanNamer:
     def _shape_scores(self, track: Track, spans: Floats) -> Floats:
         from signdex.matching.paths.shapes import outline_of
 
-        segments = (find_segment(track, start=start, end=end) for start, end in spans.tolist())
-        distances = self._shapes.distances(np.stack(list(map(outline_of, segments))))
+        outlines = [outline_of(_segment(track, Span(*span))) for span in spans.tolist()]
+        distances = self._shapes.distances(np.stack(outlines))
         return probabilities(self._shapes.coverage.evidence(fitted("shapes"), nearness(distances)))
 
     def _by_place(self, track: Track) -> bool:
@@ -136,6 +139,14 @@ def in_context(evidence: Floats, order: SignOrder, weight: float) -> Floats:
         totals[at] += (through - own[at]).min()
         totals[at, tried[at]] = through
     return np.asarray(np.exp(totals - np.logaddexp.reduce(totals, axis=1, keepdims=True)))
+
+
+def _segment(track: Track, span: Span) -> Segment:
+    """Its hands are counted from the frames around it, since the recording may be long."""
+    try:
+        return find_segment(track.during(span.widened(1)), start=span.start, end=span.end)
+    except InputError:  # Such as a hand that does not move.
+        return Segment(track, span, 1, "right")
 
 
 def _readable(track: Track, span: Span) -> Span | None:

@@ -22,8 +22,8 @@ RESTING = -1.6
 """A hand that stays below this height takes no part."""
 TAKES_PART = 0.5
 """The other hand takes part if it travels this share of the leader's path, or is this near it."""
-LEAST_STROKE = 0.05
-"""A smaller turn back is tremor."""
+LEAST_STROKE, LEAST_SHARE = 0.03, 0.15
+"""A turn back is tremor if it is under this length, or this share of the movement's extent."""
 PLACES = {"head": -0.3, "neck": -0.6, "chest": -1.2, "waist": -np.inf}
 """The lowest height of each."""
 
@@ -101,7 +101,7 @@ def _repeats(path: Floats) -> int:
     """From the strokes along the path's main axis. There and back is one movement."""
     centred = path - path.mean(axis=0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    least = max(LEAST_STROKE, 0.3 * float(np.ptp(along)))
+    least = max(LEAST_STROKE, LEAST_SHARE * float(np.ptp(along)))
     strokes, heading, low, high = 0, 0, along[0], along[0]
     for point in along:
         low, high = min(low, point), max(high, point)

@@ -1,8 +1,8 @@
 """Spotting the signs of a recording with a dictionary."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import fspath
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from signdex.dictionary import Dictionary, DictionaryLike, Sign, Snapshot
 from signdex.dictionary.derived import Derived
-from signdex.errors import InputError, SigndexError, explain
+from signdex.errors import InputError, SigndexError, count, explain
+from signdex.formats.spans import GivenSpan, SpanFile
 from signdex.lookup import Query, check_marks, read_query, unseen_warning
 from signdex.matching.matcher import Describe
 from signdex.matching.rest import find_posture
@@ -35,7 +36,9 @@ from signdex.spotting.results import (
     TimedSign,
     unreported,
 )
+from signdex.spotting.tokens import measure_tokens
 from signdex.support.arrays import Bools, Ints
+from signdex.support.reading import PathName
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions
 from signdex.tracking.cache import TrackCache
@@ -47,6 +50,8 @@ LEAST_SCORE = 0.05
 CLIP_ID = 0
 """Of the sign that a clip stands for. A dictionary's ids start at 1."""
 
+Spans = PathName | Iterable[tuple[float, float]]
+"""An ELAN file, a table with `start` and `end`, or the times themselves."""
 View = Callable[[Snapshot], NamedExamples]
 """Gives the examples to spot with, where those are not just the dictionary's."""
 
@@ -69,6 +74,14 @@ class SpotSettings:
     min_score: float = LEAST_SCORE
     """With `sign` or `like`, the score from which a candidate counts as an occurrence."""
     cache: bool = True
+    like_start: float | None = None
+    like_end: float | None = None
+    """Where the sign lies in `like`, if that is a longer recording."""
+    spans: Spans | None = None
+    """Name these, and find no others."""
+    tiers: Sequence[str] = ()
+    """Those that hold the spans, if they are in an ELAN file."""
+    measures: bool = False
 
     def __post_init__(self) -> None:
         check_spotting_method(self.method)
@@ -85,6 +98,40 @@ class SpotSettings:
             raise SigndexError("--min-score goes with --sign or --like.")
         if not 0 <= self.min_score <= 1:
             raise SigndexError("the least score must be from 0 to 1.")
+        check_marks(self.like_start, self.like_end)
+        if self.like is None and (self.like_start, self.like_end) != (None, None):
+            raise SigndexError("--like-start and --like-end go with --like.")
+        if self.tiers and not self.span_file:
+            raise SigndexError("--tier goes with --spans FILE.eaf.")
+        if self.spans is not None:
+            self._check_spans(self.spans)
+
+    def _check_spans(self, spans: Spans) -> None:
+        if self.method != "spans":
+            raise SigndexError("--spans needs --method spans. A CRF finds its own boundaries.")
+        if (self.start, self.end) != (None, None):
+            raise SigndexError("--spans says where the signs are. Drop --start and --end.")
+        if self.person == "all":
+            raise SigndexError("the spans are one signer's. Choose --person left or right.")
+        if not isinstance(spans, str | PathLike):
+            pairs = tuple(Span(float(start), float(end)) for start, end in spans)
+            if not all(0 <= start <= end < np.inf for start, end in pairs):
+                raise SigndexError("a span's start and end must count from 0, with the end later.")
+            object.__setattr__(self, "spans", pairs)  # An iterator could be read only once.
+
+    @property
+    def span_file(self) -> Path | None:
+        return Path(self.spans) if isinstance(self.spans, str | PathLike) else None
+
+    def given_spans(self, recording: str | None) -> list[GivenSpan]:
+        if not isinstance(self.spans, str | PathLike):
+            return [GivenSpan(start, end) for start, end in self.spans or ()]
+        return SpanFile(Path(self.spans), self.tiers).of(Path(recording) if recording else None)
+
+    def sought_clip(self) -> "SoughtClip | None":
+        if self.like is None:
+            return None
+        return SoughtClip.read(self.like, self.tracker, self.like_start, self.like_end, self.person)
 
     @property
     def finds_one_sign(self) -> bool:
@@ -129,7 +176,12 @@ class Transcriber:
         end: float | None = None,
         sign: str | None = None,
         like: Query | None = None,
+        like_start: float | None = None,
+        like_end: float | None = None,
         min_score: float = LEAST_SCORE,
+        spans: Spans | None = None,
+        tiers: Sequence[str] = (),
+        measures: bool = False,
         cache: bool = False,
         limit: Limit | None = None,
         progress: Progress = unreported,
@@ -141,11 +193,13 @@ class Transcriber:
         # Only a CRF has features, so a Transcriber of another method ignores them.
         features = self.features if self.method == "crf" else "full"
         settings = SpotSettings(
-            self.method, features, top, tracker, person, start, end, sign, like, min_score, cache
-        )
+            self.method, features, top, tracker, person, start, end, sign, like, min_score, cache,
+            like_start, like_end, spans, tiers, measures,
+        )  # fmt: skip
+        settings.given_spans(None if isinstance(query, Track) else fspath(query))  # or refuse now
         transcriber = self
-        if like is not None:
-            transcriber = Transcriber(self.dictionary, view=SoughtClip.read(like, tracker))
+        if clip := settings.sought_clip():
+            transcriber = Transcriber(self.dictionary, view=clip)
         transcriber.check(settings)
         if isinstance(query, Track):
             return transcriber.spot_signers({"": query}, settings, None, progress)
@@ -172,7 +226,7 @@ class Transcriber:
     def check(self, settings: SpotSettings) -> None:
         """Raise any fault of the dictionary or the gloss now, before the long work of tracking."""
         self._wanted(settings)
-        self.prepare()
+        (self._prepared if settings.spans is None else self._namer).get()
 
     def spot_signers(
         self,
@@ -203,14 +257,34 @@ class Transcriber:
             found = spotter.spot(track, settings.top, progress)
             return found, [signs[index] for index in spotter.unseen(track)]
 
+        def label(prepared: tuple[list[Sign], SpanNamer]) -> tuple[list[TimedSign], list[Sign]]:
+            signs, namer = prepared
+            named = namer.name(track, [Span(*one[:2]) for one in given], settings.top, progress)
+            found = [replace(sign, given=one) for sign, one in zip(named, given, strict=True)]
+            return found, [signs[index] for index in namer.unseen(track)]
+
+        given, finds = settings.given_spans(name), settings.spans is None
+        if not track.timed and any(one.tier for one in given):
+            cause = (
+                'it has frame numbers, and ELAN\'s spans are in seconds. Give it a "time" column'
+            )
+            raise InputError(explain(cause, name))
         with threadpool_limits(1, "blas"):  # More threads only spin on such small matrices.
-            found, unseen = self._prepared.use(read)
+            found, unseen = self._prepared.use(read) if finds else self._namer.use(label)
+        warnings = unseen_warning(unseen, len(unseen)) if track.seen.any() else [NO_HAND]
+        if blind := [sign.start for sign in found if not sign.candidates]:
+            warnings.append(
+                f"no candidates for {count(len(blind), 'span')}, the first at {blind[0]:g}, where "
+                f"no hand was seen. The recording ends at {track.whole.end:.2f}."
+            )
         if wanted := self._wanted(settings):
             found = occurrences(found, wanted, settings.min_score)
-        warnings = unseen_warning(unseen, len(unseen)) if track.seen.any() else [NO_HAND]
+        if settings.measures:
+            measured = zip(found, measure_tokens(track, [one.span for one in found]), strict=True)
+            found = [replace(sign, measures=measures) for sign, measures in measured]
         return SpotResult(
-            name, found, find_untracked(track), track.timed, self.dictionary.about(), self.method,
-            (*track.warnings, *warnings),
+            name, found, find_untracked(track) if finds else [], track.timed,
+            self.dictionary.about(), self.method, (*track.warnings, *warnings),
         )  # fmt: skip
 
     def _wanted(self, settings: SpotSettings) -> set[int]:
@@ -258,9 +332,20 @@ class SoughtClip:
     gloss: str
 
     @classmethod
-    def read(cls, clip: Query, tracker: str) -> "SoughtClip":
+    def read(
+        cls,
+        clip: Query,
+        tracker: str,
+        start: float | None = None,
+        end: float | None = None,
+        person: People = None,
+    ) -> "SoughtClip":
+        """`person` applies only to a span, since a whole clip is not of the conversation."""
         gloss = "query" if isinstance(clip, Track) else Path(clip).stem
-        return cls(read_query(clip, TrackingOptions(tracker)), gloss)
+        whole = (start, end) == (None, None)
+        options = TrackingOptions(tracker, None if whole or person == "all" else person)
+        segment = read_query(clip, options, start=start, end=end)
+        return cls(segment, gloss if whole else f"{gloss}@{segment.span.start:.2f}")
 
     def __call__(self, examples: Snapshot) -> NamedExamples:
         return _WithClip(examples, self)

@@ -29,6 +29,7 @@ from signdex.dictionary.decisions import decided
 from signdex.dictionary.erasing import noting_encoders
 from signdex.dictionary.snapshot import OutdatedError
 from signdex.errors import SigndexError, count
+from signdex.formats.lists import Conventions
 from signdex.matching.methods import DEFAULT_METHOD, make_matcher
 from signdex.tracking import Person
 
@@ -44,6 +45,8 @@ def add(
     *,
     videos: PathName | None = None,
     tiers: Sequence[str] = (),
+    leave_out: Sequence[str] = (),
+    fold: Sequence[str] = (),
     tracker: str = "neural",
     person: Person = None,
     jobs: int | None = None,
@@ -65,11 +68,14 @@ def add(
 
     `videos` is the folder of an export's videos, and `tiers` chooses among an ELAN file's. Clips
     are kept unless `keep_video` is False, or was so when these sources were added before.
+    Of ELAN files and lists, glosses that fit a pattern in `leave_out` are not added, and any
+    suffix in `fold` is dropped.
     `cluster` is the address of a Dask scheduler, whose workers then track and cut.
     """
     given = [sources] if isinstance(sources, str | PathLike) else sources
     paths = [Path(source) for source in given]
-    choices = Choices(None if videos is None else Path(videos), tiers, person)
+    conventions = Conventions(leave_out, fold)
+    choices = Choices(None if videos is None else Path(videos), tiers, person, conventions)
     report = AddReport(listener=listener)
 
     def make_plan(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from signdex.errors import InputError, count, explain
 from signdex.formats import exports, lists
 from signdex.formats.eaf.document import is_eaf
 from signdex.formats.exports import Export, read_export
-from signdex.formats.lists import Entry, is_list
+from signdex.formats.lists import AS_TYPED, Conventions, Entry, is_list
 from signdex.formats.table import read_table
 from signdex.recordings import is_video, load_track
 from signdex.support.jobs import run_jobs
@@ -43,6 +44,7 @@ class Choices:
     videos: Path | None
     tiers: Sequence[str]
     person: Person
+    conventions: Conventions = AS_TYPED
 
 
 def read_sources(paths: Iterable[Path], choices: Choices, report: AddReport) -> list[Source]:
@@ -77,7 +79,7 @@ def read_sources(paths: Iterable[Path], choices: Choices, report: AddReport) -> 
 
 def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
     if corpus := list(filter(is_eaf, files_under(path) if path.is_dir() else [path])):
-        if source := corpus_source(path, corpus, choices.tiers, choices.person, report):
+        if source := corpus_source(path, corpus, choices, report):
             return source
         if not path.is_dir():
             raise InputError(
@@ -89,7 +91,7 @@ def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
     if path.is_dir():
         return read_folder(path, report)
     if is_list(path):
-        return list_source(path, choices.videos, report)
+        return list_source(path, choices, report)
     filing = Filing(path.stem, source=path.name).tidied()
     return Source(path.name, wanted=[Wanted(path, filing, is_named=True)])
 
@@ -110,7 +112,8 @@ def _tell_unmatched(exports: Sequence[tuple[Path, Export]], report: AddReport) -
             report.tell("no row", str(file))
 
 
-def list_source(path: Path, videos: Path | None, report: AddReport) -> Source:
+def list_source(path: Path, choices: Choices, report: AddReport) -> Source:
+    videos = choices.videos
     source, folder = Source.at(path), videos or path.parent
     columns = read_table(path, lists.LAYOUT).columns
     entries = with_flags(lists.read_list(path), columns, _warner(path, report))
@@ -121,13 +124,14 @@ def list_source(path: Path, videos: Path | None, report: AddReport) -> Source:
         if (entry.start, entry.end) != (None, None) and listed_flag(entry.notes) is None:
             parts[entry.file].add((entry.start, entry.end))
     corpus = {file for file in parts if len(parts[file]) > 1 or _lasts(file, LONGEST_CLIP)}
-    for entry in entries:
-        _take(entry, entry.file, folder, source, report, public=entry.file not in corpus)
+    for entry in map(choices.conventions.apply, entries):
+        if entry.glosses or entry.problem:
+            _take(entry, entry.file, folder, source, report, public=entry.file not in corpus)
     return source
 
 
 def corpus_source(
-    path: Path, files: Sequence[Path], tiers: Sequence[str], person: Person, report: AddReport
+    path: Path, files: Sequence[Path], choices: Choices, report: AddReport
 ) -> Source | None:
     """`path` is one ELAN file, or the folder that holds `files`.
 
@@ -139,7 +143,8 @@ def corpus_source(
     annotated: set[Path] = set()
     for file in files:
         try:
-            entries = read_corpus(file, tiers, person, lambda line: report.tell("warning", line))
+            warn = partial(report.tell, "warning")
+            entries = read_corpus(file, choices.tiers, choices.person, warn, choices.conventions)
         except InputError as error:
             source.doubtful.add(".")  # Any of the examples may be from this file.
             report.tell("failed", explain(error, file))

@@ -5,7 +5,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 from typing import Literal, NamedTuple
 
@@ -21,7 +20,7 @@ from signdex.formats.eaf.document import (
     read_tiers,
 )
 from signdex.formats.eaf.tiers import TierInfo
-from signdex.formats.lists import Entry
+from signdex.formats.lists import AS_TYPED, Conventions, Entry, fits
 from signdex.support.reading import folded
 
 PictureSide = Literal["left", "right"]
@@ -55,7 +54,7 @@ class Choice(NamedTuple):
     def takes_guesses(self, tier: Tier) -> bool:
         """Whether this names one of signdex's tiers. A pattern such as "*gloss*" only meets it."""
         spelled_out = folded(self.tier) == folded(tier.name) or "signdex" in folded(self.tier)
-        return spelled_out and _fits(tier.name, self.tier)
+        return spelled_out and fits(tier.name, self.tier)
 
 
 @dataclass
@@ -73,16 +72,20 @@ def read_corpus(
     tiers: Sequence[str] = (),
     person: object = None,
     warn: Callable[[str], object] = lambda line: None,
+    conventions: Conventions = AS_TYPED,
+    *,
+    unglossed: bool = False,
 ) -> list[Entry]:
     """A row for each sign, with times in its video. Check each `problem`.
 
     Each of `tiers` is TIER[=VIDEO][@left|right]. `person` is the user's choice for all of them.
     A file that holds nothing but signdex's own guesses has no rows, unless `tiers` names them.
+    With `unglossed`, an annotation that is empty, "?" or left out is a row without a gloss.
     """
     document = read_document(path)
     try:
         signings = map_tiers(
-            read_tiers(document),
+            read_tiers(document, UNRECOGNISED if unglossed else ""),
             read_media(document),
             tiers,
             person is not None,
@@ -99,10 +102,14 @@ def read_corpus(
                 warn(f'{path}: left out {left_out} of "{tier.name}", for want of a start and end.')
             if tier.annotations != tier.vouched_for:
                 warn(f'{path}: "{tier.name}" was written by signdex. Add only what you checked.')
-        entries += _entries(path, signing)
-    if signings and not entries:
-        raise InputError(f"{path}: those tiers have no timed gloss. Choose others with --tier.")
-    return entries
+        entries += _entries(path, signing, conventions)
+    kept = [one for one in entries if unglossed or one.glosses or one.problem]
+    if signings and not kept:
+        other = ", or leave out less" if conventions.leave_out else ""
+        raise InputError(
+            f"{path}: those tiers have no timed gloss. Choose others with --tier{other}."
+        )
+    return kept
 
 
 def map_tiers(
@@ -201,7 +208,7 @@ def span_tiers(document: Document, listed: Sequence[TierInfo], typed: Sequence[s
         chosen += named
     if not chosen or (not typed and len({tuple(_without_hand(tier)) for tier in chosen}) > 1):
         raise refusal("it is not clear which tier has the spans" if tiers else "it has no spans")
-    if len({tier.participant for tier in chosen} - {""}) > 1:
+    if len(set(map(_signer, chosen)) - {""}) > 1:
         raise refusal("those tiers are of several people, and a run follows one")
     return list(dict.fromkeys(tier.name for tier in chosen))
 
@@ -213,7 +220,7 @@ def _tiers_called(name: str, tiers: Sequence[Tier]) -> list[Tier]:
     """
     if exact := [tier for tier in tiers if tier.name == name]:
         return exact
-    fitting = [tier for tier in tiers if _fits(tier.name, name)]
+    fitting = [tier for tier in tiers if fits(tier.name, name)]
     if "signdex" not in folded(name):
         fitting = [tier for tier in fitting if not tier.automatic or tier.vouched_for] or fitting
     fitting = [tier for tier in fitting if not _is_commentary(tier)] or fitting
@@ -226,7 +233,7 @@ def _tiers_called(name: str, tiers: Sequence[Tier]) -> list[Tier]:
         return not names.isdisjoint(above)
 
     own = [tier for tier in fitting if not is_dependent(tier)]
-    return own or [tier for tier in _gloss_tiers(tiers) if _fits(_signer(tier), name)]
+    return own or [tier for tier in _gloss_tiers(tiers) if fits(_signer(tier), name)]
 
 
 def _is_commentary(tier: Tier) -> bool:
@@ -282,14 +289,10 @@ def _unlinked(name: str, linked: Sequence[Media], folder: Path) -> list[Media]:
 
 def _is_named(video: Media, pattern: str) -> bool:
     name = PurePath(pattern).name
-    return _fits(video.name, name) or _fits(PurePath(video.name).stem, name)
+    return fits(video.name, name) or fits(PurePath(video.name).stem, name)
 
 
-def _fits(name: str, pattern: str) -> bool:
-    return folded(name) == folded(pattern) or fnmatchcase(folded(name), folded(pattern))
-
-
-def _entries(path: Path, signing: Signing) -> list[Entry]:
+def _entries(path: Path, signing: Signing, conventions: Conventions) -> list[Entry]:
     media = signing.media
     file = media.find()
     if file is None:
@@ -299,15 +302,17 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
         )
         return [Entry(path.parent / media.name, (), problem=missing)]
     entries = []
-    for start, end, gloss, name, variant in _merged(signing.tiers):
+    for start, end, gloss, name, variant in _merged(signing.tiers, conventions):
         start, end = start + media.origin, end + media.origin
+        if not gloss and not 0 <= start < end:
+            continue
         problem = (
             f'{path}: "{gloss}" ({name}) has no length, or lies before the video starts. '
             "Correct its times in ELAN."
         )
         entries.append(
             Entry(
-                file, (gloss,), variant=variant, signer=signing.signer,
+                file, (gloss,) if gloss else (), variant=variant, signer=signing.signer,
                 start=start / 1000, end=end / 1000,
                 person=signing.side, problem=None if 0 <= start < end else problem,
             )
@@ -315,13 +320,14 @@ def _entries(path: Path, signing: Signing) -> list[Entry]:
     return entries
 
 
-def _merged(tiers: Sequence[Tier]) -> list[TimedGloss]:
-    """One sign for a gloss that both hands have at once."""
+def _merged(tiers: Sequence[Tier], conventions: Conventions) -> list[TimedGloss]:
+    """One sign for a gloss that both hands have at once. One that is left out has no gloss."""
     by_gloss: defaultdict[str, list[tuple[TimedGloss, Tier]]] = defaultdict(list)
     for tier in tiers:
         for name, text, times, variant in tier.annotations:
-            if times and text != UNRECOGNISED:
-                gloss = unicodedata.normalize("NFC", text)
+            if times:
+                typed = "" if text == UNRECOGNISED else unicodedata.normalize("NFC", text)
+                gloss = conventions.gloss(typed)
                 by_gloss[gloss].append(((*times, gloss, name, variant), tier))
     signs: list[TimedGloss] = []
     for alike in by_gloss.values():

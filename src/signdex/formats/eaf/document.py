@@ -117,14 +117,15 @@ def confirmed_ids(document: Document) -> set[str]:
     return {name for name, mark in marks.items() if mark.casefold() == "yes"}
 
 
-def read_tiers(document: Document) -> list[Tier]:
+def read_tiers(document: Document, blank: str = "") -> list[Tier]:
+    """An annotation without text is left out, unless there is a `blank` to stand for it."""
     times, confirmed = _times(document), confirmed_ids(document)
     labels = remarks_on(document, VARIANT)
     tiers = []
     for tier in document.root.iterfind("TIER"):
         annotations = []
         for element in tier.iterfind("ANNOTATION/*"):
-            if text := text_of(element):
+            if text := text_of(element) or blank:
                 name = element.get("ANNOTATION_ID", "")
                 # A gloss that was corrected no longer fits its label, and so loses the variant.
                 label = labels.get(name, "")
