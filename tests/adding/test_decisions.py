@@ -100,6 +100,21 @@ def test_removing_one_of_two_glosses_leaves_the_other_to_its_source(rows, run, d
     assert shown(dictionary) == {"novel", "water", "help"}
 
 
+def test_undoing_one_removal_leaves_another_of_the_same_footage(rows, run, dictionary):
+    rows.append(["0.pose", "novel", "", "yes"])
+    run()
+    dictionary.remove(signs=[1])
+    dictionary.restore(dictionary.remove(signs=[dictionary.named("novel").id], undoable=True))
+    run()
+    assert labels(dictionary).keys() == {"novel", "water", "help"}
+
+
+def test_a_sync_that_changes_nothing_keeps_the_revision(run, dictionary):
+    before = dictionary.revision()
+    run(sync=True)
+    assert dictionary.revision() == before
+
+
 def test_an_undone_removal_is_forgotten(run, dictionary):
     dictionary.restore(dictionary.remove(signs=[1], undoable=True))
     assert (run(sync=True).events, len(shown(dictionary))) == ([], 3)
@@ -150,7 +165,6 @@ def test_a_renamed_sign_outlasts_a_mistyped_row_and_takes_its_new_rows(
 
 
 def test_a_removed_recording_does_not_return_in_another_format(tmp_path, rows, run, dictionary):
-    dictionary.set_public(False, examples=[2])
     dictionary.remove(examples=[1, 2])
     rows.append([save_hand_path(segment(0).track, tmp_path / "0.csv").name, "book", "", "yes"])
     save_sign(tmp_path / "1.pose", 1, signer=1)
@@ -245,4 +259,4 @@ def test_an_encoder_that_does_not_name_its_examples_goes_with_any(tmp_path):
     dictionary.rename(1, "novel")
     assert (tmp_path / "encoder.npz").exists()
     dictionary.remove(examples=[3])
-    assert [file.name for file in tmp_path.glob("*.npz")] == [SET_ASIDE]
+    assert [file.name for file in tmp_path.glob("*.npz")] == [SET_ASIDE["encoder.npz"]]

@@ -1,5 +1,13 @@
 """What the keeper decided: privacy, removals and names. It is tied to a recording's content.
 
+Whether an example is public is settled in this order, and the first rule that applies wins:
+
+1. A row that its source flags as private is private, under every gloss of that footage.
+2. What the keeper publishes or unpublishes stays so. No source publishes it again.
+3. A new example starts private if its footage is private under any gloss, if its row gave a
+   private or removed recording before, or if its signer was removed or unpublished.
+4. Otherwise it starts as its source says.
+
 A dictionary in format 1 has recorded no decisions, and the readers here give none for it.
 """
 
@@ -38,9 +46,9 @@ class Footage(NamedTuple):
         return 2 * shared >= min(end - start, last - first) and self.may_share_signer(other)
 
 
-def footage_at(filing: Filing) -> Footage:
+def footage_at(filing: Filing) -> list[Footage]:
     """Stands for whatever recording a row gives, so that a decision can follow the row."""
-    return Footage(_digest(repr(filing.place)), "", _WHOLE)
+    return [Footage(_digest(repr(place)), "", _WHOLE) for place in filing.places]
 
 
 class Stored(NamedTuple):
@@ -123,14 +131,16 @@ def decide(db: sqlite3.Connection, decision: Decision, footage: Footage, name: s
     db.execute("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def revoke(db: sqlite3.Connection, footage: Footage, *decisions: Decision) -> None:
-    for decision in decisions:
-        for other in _decided_on(db, decision, footage):
-            db.execute(
-                """DELETE FROM decisions
-                   WHERE (digest, person, start, end, decision) = (?, ?, ?, ?, ?)""",
-                (other.digest, other.person, *other.span, decision),
-            )
+def revoke(
+    db: sqlite3.Connection, footage: Footage, decision: Decision, name: str | None = None
+) -> None:
+    """With a `name_key`, only the removal under that name."""
+    for other in _decided_on(db, decision, footage):
+        db.execute(
+            """DELETE FROM decisions WHERE (digest, person, start, end, decision, name)
+               = (?, ?, ?, ?, ?, ifnull(?, name))""",
+            (other.digest, other.person, *other.span, decision, name),
+        )
 
 
 def is_unpublished(db: sqlite3.Connection, footage: Footage) -> bool:

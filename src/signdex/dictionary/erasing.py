@@ -33,12 +33,13 @@ from signdex.dictionary.decisions import (
     listed_names,
     name_key,
     revoke,
+    showing,
 )
 from signdex.dictionary.packing import is_sound, pack_track, unpack_track
 from signdex.dictionary.reader import select_examples
 from signdex.dictionary.writer import Writer
 from signdex.errors import SigndexError
-from signdex.matching.methods import OWN_ENCODER
+from signdex.matching.methods import OWN_MODELS
 from signdex.track import Span
 from signdex.tracking.cache import forget_tracks
 
@@ -50,7 +51,7 @@ Row = dict[str, Any]
 
 PUBLIC_FOLDER = "public-view"
 """Stands in for a dictionary's folder, for the models of its public view."""
-SET_ASIDE = "encoder-withdrawn.npz"
+SET_ASIDE = {name: name.replace(".", "-withdrawn.") for name in OWN_MODELS}
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Removal:
     examples: int
     rows: dict[str, list[Row]] = field(default_factory=dict, repr=False)
     clips: list[bytes] = field(default_factory=list, repr=False)
+    removals: list[tuple[Footage, str]] = field(default_factory=list, repr=False)
+    """What was recorded as removed, each with its `name_key`."""
     privacy: list[Footage] = field(default_factory=list, repr=False)
     """What was recorded as private only because its example went."""
     newest: int = field(default=0, repr=False)
@@ -87,35 +90,40 @@ def erase(
         if examples and fitted.exists():
             shutil.rmtree(fitted)
     stored = footage_of(db, chosen)
-    if decision:
-        _record(db, stored, decision)
-    if decision == "removed":  # Its file may be encoded again, and then have another digest.
-        hidden = id_list(one.example for one in stored if one.is_hidden)
-        for example in select_examples(db, writer.folder, f"examples.id {AMONG}", [hidden]):
-            if example.filing.source:
-                decide(db, "private", footage_at(example.filing))
+    removals = _record(db, stored, decision) if decision else []
+    filings = select_examples(db, writer.folder, f"examples.id {AMONG}", [id_list(chosen)])
     forget_tracks({one.footage.digest for one in stored})
     for row in examples:
         release_clip(writer.folder, row["clip"])
     db.execute(f"DELETE FROM examples WHERE id {AMONG}", [id_list(chosen)])
     # No example says any longer that this footage is private, so a decision must.
     privacy = [one.given for one in stored if one.is_hidden and not is_private(db, one.given)]
+    # A removed file may be encoded again, and then have another digest. Its row returns private.
+    is_gone = {one.example for one in stored if not showing(db, one.footage)}
+    for example in filings if decision == "removed" else ():
+        if example.id in is_gone and example.filing.source:
+            privacy += footage_at(example.filing)
     for footage in privacy:
         decide(db, "private", footage)
     _erase_frames(db, _recordings(examples), [one.footage for one in stored])
-    return Removal(writer.drop_empty_signs(), len(examples), rows, clips, privacy, newest)
+    return Removal(writer.drop_empty_signs(), len(examples), rows, clips, removals, privacy, newest)
 
 
 def _recordings(examples: Iterable[Row]) -> set[int]:
     return {row["recording"] for row in examples} - {None}
 
 
-def _record(db: sqlite3.Connection, stored: list[Stored], decision: Decision) -> None:
-    names = listed_names(db)
+def _record(
+    db: sqlite3.Connection, stored: list[Stored], decision: Decision
+) -> list[tuple[Footage, str]]:
+    """Under its sign's name, and under the one that its source gives."""
+    names, recorded = listed_names(db), []
     for one in stored:
         own = db.execute("SELECT gloss, variant FROM signs WHERE id = ?", [one.sign]).fetchone()
-        for name in {own, names.get(one.example, own)}:
-            decide(db, decision, one.footage, name_key(name))
+        recorded += [(one.footage, name_key(name)) for name in {own, names.get(one.example, own)}]
+    for footage, name in recorded:
+        decide(db, decision, footage, name)
+    return recorded
 
 
 def _erase_frames(
@@ -190,12 +198,13 @@ def restore(writer: Writer, removal: Removal) -> None:
     for table in _BY_EXAMPLE:
         for row in rows[table]:
             writer.insert(table, row)
+    for footage, name in removal.removals:
+        revoke(db, footage, "removed", name)
     for footage in removal.privacy:
         revoke(db, footage, "private")
     was_hidden = {row["id"] for row in rows["signs"] if not row["public"]}
     signs_before = {row["id"]: row["sign"] for row in rows["examples"]}
     for one in footage_of(db, signs_before):
-        revoke(db, one.footage, "removed")
         if saved_again := [e for e in duplicates(db, one.footage, one.sign) if e > removal.newest]:
             erase(writer, saved_again, None)
         # Its sign may be another by now, and its footage unpublished under another gloss.
@@ -214,16 +223,17 @@ def _rows(db: sqlite3.Connection, table: str, column: str, ids: Iterable[int]) -
 
 @contextmanager
 def following_withdrawals(db: sqlite3.Connection, folder: Path) -> Iterator[None]:
-    """Set an encoder aside if the block takes away one of its examples, and back if all return."""
+    """Set a model aside if the block takes away one of its examples, and back if all return."""
     views = {folder: "1", folder / PUBLIC_FOLDER: f"NOT {HIDDEN}"}
     before = {
-        home: _examples(db, where)
+        (home, name): _examples(db, where)
         for home, where in views.items()
-        if (home / OWN_ENCODER).exists() or (home / SET_ASIDE).exists()
+        for name, aside in SET_ASIDE.items()
+        if (home / name).exists() or (home / aside).exists()
     }
     yield
-    for home, held in before.items():
-        used, aside, now = home / OWN_ENCODER, home / SET_ASIDE, _examples(db, views[home])
+    for (home, name), held in before.items():
+        used, aside, now = home / name, home / SET_ASIDE[name], _examples(db, views[home])
         if used.exists():
             if (gone := held - now) and gone & (_learned_from(used) or held):
                 used.replace(aside)
@@ -233,14 +243,15 @@ def following_withdrawals(db: sqlite3.Connection, folder: Path) -> Iterator[None
 
 @contextmanager
 def noting_encoders(folder: Path, note: Callable[[str], object]) -> Iterator[None]:
-    """Tell of each encoder that the block sets aside."""
-    used = list(filter(Path.exists, (folder / OWN_ENCODER, folder / PUBLIC_FOLDER / OWN_ENCODER)))
+    """Tell of each trained model that the block sets aside."""
+    files = (home / name for home in (folder, folder / PUBLIC_FOLDER) for name in OWN_MODELS)
+    used = list(filter(Path.exists, files))
     yield
     for file in used:
         if not file.exists():
             note(
                 f"{file} had learned from what was withdrawn, so it is no longer used. It is kept "
-                f"as {SET_ASIDE}, which you can delete. `signdex train` fits a new one."
+                f"as {SET_ASIDE[file.name]}, which you can delete. `signdex train` fits a new one."
             )
 
 
@@ -249,8 +260,8 @@ def _examples(db: sqlite3.Connection, where: str) -> set[int]:
     return {example for (example,) in db.execute(query)}
 
 
-def _learned_from(encoder: Path) -> set[int]:
+def _learned_from(model: Path) -> set[int]:
     """Empty if the file does not say."""
-    with suppress(Exception), encoder.open("rb") as file:  # Zip and NumPy have no one error.
+    with suppress(Exception), model.open("rb") as file:  # Zip and NumPy have no one error.
         return set(json.loads(str(np.load(file)["settings"]))["examples"])
     return set()

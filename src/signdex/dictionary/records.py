@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -111,6 +111,11 @@ class Filing:
     def place(self) -> tuple[str, str, float | None, float | None]:
         """Which part of which file it came from, whatever that file's format."""
         return self.origin, splitext(self.source)[0], self.given_start, self.given_end
+
+    @property
+    def places(self) -> list[Hashable]:
+        """What still tells its row after the file has changed."""
+        return [self.place, (self.origin, self.list_id)] if self.list_id else [self.place]
 
     @property
     def flag(self) -> bool | None:

@@ -19,6 +19,7 @@ from signdex.dictionary.decisions import (
     duplicates,
     exposed_twins,
     footage_of,
+    name_key,
     revoke,
     showing,
     withhold_signer,
@@ -191,7 +192,8 @@ class Dictionary:
             with following_withdrawals(db, self.folder):
                 yield writer
                 trim_clips(writer)
-            writer.set_about(revision=secrets.token_hex(8))
+            if db.total_changes:  # A new revision makes every cache and result out of date.
+                writer.set_about(revision=secrets.token_hex(8))
         if (self.folder / PENDING).exists():
             self.sweep()
 
@@ -218,7 +220,7 @@ class Dictionary:
         footage = Footage(recording.digest, recording.person, segment.span)
         with self.writing() as writer:
             sign = writer.sign_named(filing.name)
-            revoke(writer.db, footage, "removed")
+            revoke(writer.db, footage, "removed", name_key(filing.name))
             stored = writer.add_recording(recording)
             if same := duplicates(writer.db, footage, sign):
                 writer.repair(same[0], stored, segment, clip)  # Its hands may have been corrected.

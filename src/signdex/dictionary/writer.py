@@ -30,6 +30,8 @@ _TOUCHING = {
     "INSERT ON decisions": "SELECT new.digest",
 }
 """The changes after which a recording's margins are looked at again."""
+_SET = "INSERT INTO {0} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {1} = ?2 WHERE {1} != ?2"
+"""Counts as a change only if the value is new."""
 
 
 def to_json(value: object) -> str:
@@ -76,11 +78,11 @@ class Writer:
         if link := values.get("link"):
             check_link(tidy(link), public_columns(self.db))
         given = [(key, tidy(value)) for key, value in values.items() if value is not None]
-        self.db.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", given)
+        self.db.executemany(_SET.format("about", "value"), given)
 
     def name_origins(self, names: Mapping[str, str]) -> None:
         """Keep the name of each list or folder, by `Filing.origin`."""
-        self.db.executemany("INSERT OR REPLACE INTO origins VALUES (?, ?)", names.items())
+        self.db.executemany(_SET.format("origins", "name"), names.items())
 
     def add_example(
         self,

@@ -1,7 +1,7 @@
 """Where the keeper's decisions, or another row's privacy, overrule what a row says."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -79,15 +79,8 @@ def removed_rows(
     }
 
 
-def places(filing: Filing) -> Iterator[Hashable]:
-    """What still tells a row after its file has changed."""
-    yield filing.place
-    if filing.list_id:
-        yield filing.origin, filing.list_id
-
-
 def _identities(filing: Filing, footage: Footage) -> list[Hashable]:
-    return [(footage.digest, footage.person, filing.given_start, filing.given_end), *places(filing)]
+    return [(footage.digest, footage.person, filing.given_start, filing.given_end), *filing.places]
 
 
 def _renamed(row: Wanted, names: Mapping[Any, Name], keys: Sequence[Hashable]) -> Wanted:

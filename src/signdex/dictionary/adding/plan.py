@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from signdex.dictionary import Example, Filing
-from signdex.dictionary.adding.overrules import places, refused_footage
+from signdex.dictionary.adding.overrules import refused_footage
 from signdex.dictionary.adding.rows import Existing, Source, Wanted, person_of
 from signdex.dictionary.decisions import Footage
 from signdex.dictionary.records import LISTED, Name
@@ -46,7 +46,7 @@ _PAIRINGS: tuple[Callable[[_Facts], Hashable], ...] = (
     lambda facts: (facts.place, facts.name),
     lambda facts: (facts.name[0].casefold(), facts.name[1], facts.list_id),
 )
-"""Ways to tell that a row is an example held already, surest first. An empty key pairs nothing."""
+"""Ways to tell that a row is an existing example, surest first. An empty key pairs nothing."""
 
 
 @dataclass
@@ -121,16 +121,16 @@ def plan_sync(
         _reconcile(plan, wanted, one, keeps_sign)
 
     # A row that now names a removed recording keeps its example, as an unreadable one does.
-    barred = {(place, row.filing.name) for row in plan.skipped for place in places(row.filing)}
+    barred = {(place, row.filing.name) for row in plan.skipped for place in row.filing.places}
     for one in own.values():
         old = one.example.filing
-        if any((place, old.name) in barred for place in places(old)):
+        if any((place, old.name) in barred for place in old.places):
             continue
-        keeper = next((source for source in sources if _may_have(source, old)), None)
-        if keeper is None:
+        doubtful = next((source for source in sources if _may_have(source, old)), None)
+        if doubtful is None:
             plan.withdrawn.append(one.example)
         elif old.origin in plan.former_origins:
-            plan.refiled.append((one.example, replace(old, origin=keeper.origin)))
+            plan.refiled.append((one.example, replace(old, origin=doubtful.origin)))
     _show_released(plan, rows=listed, held=held)
     _hide_refused(plan, sources, held)
     # What an interrupted sync has replaced already is no sign of a missing source.
@@ -165,9 +165,9 @@ def _follow_places(plan: Plan, held: Sequence[Existing]) -> None:
     """A file that was encoded again, or filmed again, is as private as the one before it."""
     before: dict[Hashable, Existing] = {}
     for one in sorted(held, key=lambda one: not (one.sign_public and one.example.filing.public)):
-        before |= dict.fromkeys(places(one.example.filing), one)
+        before |= dict.fromkeys(one.example.filing.places, one)
     for row in plan.new:
-        if earlier := next(filter(None, map(before.get, places(row.filing))), None):
+        if earlier := next(filter(None, map(before.get, row.filing.places)), None):
             plan.earlier[row] = earlier
 
 
@@ -181,7 +181,7 @@ def _may_have(source: Source, filing: Filing) -> bool:
 
 
 def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Existing]) -> None:
-    """A yes publishes a sign only where its source said no before, so the keeper's no stands."""
+    """Publish the signs whose flag has turned to public, unless the keeper hid them."""
     refused = {
         plan.renamed_signs.get(one.example.sign, one.example.filing.name)
         for one in held
@@ -197,7 +197,7 @@ def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Existing])
 
 
 def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Existing]) -> None:
-    """A source's no always holds, with or without a sync, however the example was added."""
+    """A row that is flagged as private makes its example private, with or without a sync."""
     refused = [w for s in sources for w in s.wanted if w.filing.flag is False]
     footage = refused_footage(sources)
     examples = {(facts.content, facts.name) for facts in map(_wanted_facts, refused)}

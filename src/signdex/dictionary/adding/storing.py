@@ -39,6 +39,8 @@ def refile(
         writer.name_origins(origins)
         for row in restored:
             decisions.revoke(writer.db, row.footage, "removed")
+            for place in decisions.footage_at(row.filing):
+                decisions.revoke(writer.db, place, "private")
         writer.rename(plan.renamed_signs, merge=True)
         for example, filing in plan.refiled:
             writer.refile(example.id, filing)
@@ -101,7 +103,7 @@ def starts_public(db: sqlite3.Connection, wanted: Wanted, plan: Plan) -> bool:
             continue
         if not one.public or (one.is_hidden and one.sign != sign):
             return False
-    if decisions.is_unpublished(db, decisions.footage_at(filing)):
+    if any(decisions.is_unpublished(db, place) for place in decisions.footage_at(filing)):
         return False
     return filing.public and decisions.may_be_public(db, wanted.footage, filing.signer, sign)
 
@@ -250,10 +252,12 @@ class Adder:
         filing = replace(wanted.filing, public=starts_public(db, wanted, self.plan))
         example = writer.add_example(filing, segment, clip=clip, recording=recording)
         writer.set_listed_name(example, wanted.listed_as)
-        place = decisions.footage_at(filing)
-        if decisions.is_unpublished(db, earlier.footage if earlier else place):
+        places = decisions.footage_at(filing)
+        before = [earlier.footage] if earlier else places
+        if any(decisions.is_unpublished(db, footage) for footage in before):
             decisions.decide(db, "private", wanted.footage)
-        decisions.revoke(db, place, "private")
+        for place in places:
+            decisions.revoke(db, place, "private")
         if wanted.is_entry and filing.flag is False:
             writer.set_sign(*filing.name, public=False)
         return filing.public
