@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from signdex.training.corpus import Phonology, build_corpus, build_targets
 from signdex.training.objective import TorchLayers, batch_loss
 from signdex.training.recipe import Recipe
 
+_MOMENTUM = 0.95
 _WARM_UP = 0.05
 _AVERAGED = 0.1
 """The share of the run, at its end, that the average of the weights mostly reflects."""
@@ -83,9 +85,7 @@ def minimise(
     hidden = {name: w for name, w in weights.items() if _is_hidden_matrix(name, w)}
     others = [w for name, w in weights.items() if name not in hidden]
     optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.Muon(
-            hidden.values(), weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
-        ),
+        _Muon(hidden.values(), {"lr": 0, "weight_decay": recipe.weight_decay}),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True),
     ]
     current = list(weights.values())
@@ -101,6 +101,36 @@ def minimise(
         with torch.no_grad():
             torch._foreach_lerp_(average, current, min(1 / (_AVERAGED * steps), 1))
     return dict(zip(weights, average, strict=True))
+
+
+class _Muon(torch.optim.Optimizer):
+    """Momentum whose steps are made nearly orthogonal (Jordan et al. 2024).
+
+    PyTorch's own works in bfloat16, which takes over ten times as long on most CPUs.
+    """
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        (group,) = self.param_groups
+        for weight in group["params"]:
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+            update = _orthogonalised(weight.grad.lerp(momentum, _MOMENTUM))
+            weight.mul_(1 - group["lr"] * group["weight_decay"])
+            # Scaled to the size of AdamW's steps, so that the two can share a rate.
+            weight.sub_(update, alpha=group["lr"] * 0.2 * max(weight.shape) ** 0.5)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """By five Newton-Schulz steps, which bring every singular value near 1."""
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        factor = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = torch.addmm(matrix, factor, matrix, beta=3.4445)
+    return matrix
 
 
 def _is_hidden_matrix(name: str, weight: Tensor) -> bool:
