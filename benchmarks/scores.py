@@ -1,38 +1,77 @@
 """Whether scores are probabilities, on recordings that they were not fitted to."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from benchmarks.common import BENCHMARK_ENCODER, DATA, refuse_constants_if_seen, report
+from signdex.builtin.takes import distance, make_take
+from signdex.builtin.variants import DOUBT, ONE_SIGN
 from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.dtw import DtwMatcher
-from signdex.matching.learned import LearnedMatcher
+from signdex.matching.learned import LearnedMatcher, embeddings_of
 from signdex.matching.matcher import has_close_match, probabilities
 from signdex.spotting.methods import make_spotter
+from signdex.support.arrays import unit
 from signdex.training.trials import Trial, as_path, drawn, shuffled, signs_in
 from signdex.training.wlasl import labelled
 
 SURE = 0.7
+TWIN_CANDIDATES = 3
 
 
 def confidence(options):
     """How often the encoder's "no close match" is right. Needs --encoder.
 
     Each query of group B meets random dictionaries of 20 signs and of about 2,000, once with its
-    sign and once without. They hold up to two examples of each word, from groups A and C. The
-    calibration error is the mean gap between the first match's score and how often it is right,
-    over ten bins and both cases.
+    sign and once without. They hold up to two examples of each word, from groups A and C. A twin
+    under another word counts as the sign itself. That is a sign which some recording is filed under
+    together with the query's word, or whose examples lie as near that word's as the built-in
+    dictionary asks of one sign, by a time warp of the joints. The calibration error is the mean gap
+    between the first match's score and how often it is right, over ten bins and both cases.
     """
     encoder = options.encoder_for("wlasl")
     others = labelled(clip for clip in DATA.wlasl if clip.row["group"] != "B")
     trial = Trial(DATA.groups["B"], others).with_depth(2, by_other_signers=True)
     similarity, right = trial.similarities(encoder)
+    calibration = LearnedMatcher(trial.examples, encoder).calibration
+    rows = refusals(calibration, similarity, right | twins(trial, encoder))
+    header = ["Signs", "No close match, sign absent", "No close match, sign present", "AUROC",
+              "Calibration error"]  # fmt: skip
+    report("confidence", header, rows)
+
+
+def twins(trial, encoder):
+    """(queries, signs) Judged from the dictionary alone. The encoder only proposes candidates."""
+    examples = trial.examples
+    filed_with = defaultdict(set)
+    for clip in DATA.wlasl:
+        for word in (words := {clip.row["gloss"], *clip.also}):
+            filed_with[word] |= words
+    takes = defaultdict(list)
+    for sign, segment in zip(examples.signs, examples.segments, strict=True):
+        takes[sign].append(make_take(segment, segment.dominant))
+    means = np.zeros((examples.sign_count, encoder.sizes.embedding))
+    np.add.at(means, examples.signs, embeddings_of(examples, encoder).units)
+    means, glosses = unit(means), [sign.gloss for sign in examples.entries]
+    found = []
+    for query in (query for query in trial.queries if query.segment):
+        found.append([gloss in filed_with[query.gloss] for gloss in glosses])
+        own = glosses.index(query.gloss)
+        for other in np.argsort(-means @ means[own])[1 : 1 + TWIN_CANDIDATES]:
+            gaps = [distance(*pair) for pair in product(takes[own], takes[other])]
+            found[-1][other] |= np.mean(gaps) < ONE_SIGN + DOUBT / 2
+    return np.array(found)
+
+
+def refusals(calibration, similarity, right):
     rows = []
     for size in (20, right.shape[1] - right.sum(axis=1).max()):
         cases = [drawn(similarity, right, size, present=present) for present in (True, False)]
         scores, correct = (np.concatenate(part) for part in zip(*cases, strict=True))
-        chances = probabilities(encoder.calibration.evidence(scores))
+        chances = probabilities(calibration.evidence(scores))
         present, absent = np.split(chances.sum(axis=1), 2)
         refused = np.split(~has_close_match(chances), 2)
         first = correct[np.arange(len(scores)), scores.argmax(axis=1)]
@@ -41,9 +80,7 @@ def confidence(options):
             f"{(present[:, None] > absent).mean():.3f}",
             f"{calibration_error(chances.max(axis=1), first):.3f}",
         ])  # fmt: skip
-    header = ["Signs", "No close match, sign absent", "No close match, sign present", "AUROC",
-              "Calibration error"]  # fmt: skip
-    report("confidence", header, rows)
+    return rows
 
 
 def calibration_error(scores, right):

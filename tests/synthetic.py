@@ -9,7 +9,7 @@ Sign number `index` is always the same handshape, place and movement, whoever si
 A signer is a `Signer`, or a number that stands for one with their own size, speed and habits.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -165,6 +165,8 @@ class ExampleList:
 
     segments: list
     signs: np.ndarray
+    all_tracked: bool = True
+    descriptions: dict = field(default_factory=dict)
 
     @property
     def sign_count(self):
@@ -174,8 +176,11 @@ class ExampleList:
     def entries(self):
         return [named_sign(index) for index in range(self.sign_count)]
 
-    def described(self, key, describe):
-        return np.arange(len(self.segments)), np.stack([describe(s) for s in self.segments])
+    def described(self, key, describe, among=None):
+        if key not in self.descriptions:
+            self.descriptions[key] = np.stack([describe(s) for s in self.segments])
+        indices = np.arange(len(self.segments)) if among is None else among
+        return indices, self.descriptions[key][indices]
 
 
 def named_sign(index, gloss=None):

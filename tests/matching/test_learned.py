@@ -93,7 +93,8 @@ def test_only_a_span_that_was_found_is_widened():
     found = find_segment(sign_track(0))
     given = find_segment(found.track, start=found.span.start, end=found.span.end)
     loose = replace(given, span=given.span.widened(0.3))
-    both, tight, wide = matcher().score([found, given, loose]).similarity
+    as_wholes = LearnedMatcher(replace(example_list(SIGNS), all_tracked=False))
+    both, tight, wide = as_wholes.score([found, given, loose]).similarity
     np.testing.assert_allclose(both, np.log((np.exp(tight) + np.exp(wide)) / 2), atol=0.3)
     assert np.abs(both - tight).max() > 0.3
 

@@ -62,28 +62,37 @@ class Snapshot:
             raise OutdatedError
         return found
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+    @cached_property
+    def all_tracked(self) -> bool:
         with self._database.reading() as db:
-            found, stacked = read_descriptions(db, key, self.example_ids)
+            return not db.execute("SELECT 1 FROM examples WHERE recording IS NULL").fetchone()
+
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, NDArray[Any]]:
+        ids = self.example_ids if among is None else self.example_ids[among]
+        with self._database.reading() as db:
+            found, stacked = read_descriptions(db, key, ids, few=among is not None)
         if not found.any():
             stacked = None
-        pending = load_segments(self._database, self.example_ids[~found].tolist())
+        pending = load_segments(self._database, ids[~found].tolist())
         caching = not self._database.read_only
         while fresh := {id_: np.asarray(describe(s)) for id_, s in islice(pending, _BATCH)}:
             values = np.stack(list(fresh.values()))
             if stacked is None:
                 stacked = np.zeros((len(found), *values.shape[1:]), values.dtype)
-            rows = np.searchsorted(self.example_ids, list(fresh))
+            rows = np.searchsorted(ids, list(fresh))
             stacked[rows], found[rows] = values, True
             caching = caching and self._cache(key, fresh)
         if not found.all():
-            self._check_still_held(self.example_ids[~found].tolist())
+            self._check_still_held(ids[~found].tolist())
         if stacked is None:
             raise SigndexError(
                 f"{self._database.called}: no example has a track that this method can use. "
                 "Choose another method, or add the recordings."
             )
-        return np.flatnonzero(found), stacked if found.all() else stacked[found]
+        indices = np.flatnonzero(found) if among is None else among[found]
+        return indices, stacked if found.all() else stacked[found]
 
     def _check_still_held(self, ids: list[int]) -> None:
         """A matcher may ask late, and counts on getting the same examples each time."""
@@ -102,7 +111,7 @@ class Snapshot:
 
 
 def read_descriptions(
-    db: sqlite3.Connection, key: str, example_ids: Ints
+    db: sqlite3.Connection, key: str, example_ids: Ints, *, few: bool = False
 ) -> tuple[Bools, NDArray[Any] | None]:
     """Which of the examples have a sound description, and a row for each of the examples."""
     found = np.zeros(len(example_ids), bool)
@@ -117,8 +126,10 @@ def read_descriptions(
     raw = stacked.reshape(-1).view(np.uint8).data
     size = stacked[:1].nbytes
     rows = {example: row for row, example in enumerate(example_ids.tolist())}
+    # The plus keeps SQLite from going through the whole kind for a few examples.
+    where, values = (f"+kind = ? AND example {AMONG}", [id_list(rows)]) if few else ("kind = ?", [])
     for example, checksum, value in db.execute(
-        "SELECT example, checksum, value FROM descriptions WHERE kind = ?", kind[:1]
+        f"SELECT example, checksum, value FROM descriptions WHERE {where}", [kind[0], *values]
     ):
         row = rows.get(example)
         if row is not None and len(value) == size and zlib.crc32(value) == checksum:

@@ -84,12 +84,19 @@ class LabelledExamples:
         """Each sign's gloss and `also`."""
         return [{sign.gloss, *sign.also} for sign in self.entries]
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, Description]:
-        for segment in self.segments:
+    @property
+    def all_tracked(self) -> bool:
+        return True
+
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, Description]:
+        indices = np.arange(len(self.segments)) if among is None else among
+        segments = [self.segments[index] for index in indices]
+        for segment in segments:
             if (key, segment) not in self.descriptions:
                 self.descriptions[key, segment] = describe(segment)
-        stacked = np.stack([self.descriptions[key, segment] for segment in self.segments])
-        return np.arange(len(stacked)), stacked
+        return indices, np.stack([self.descriptions[key, segment] for segment in segments])
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,15 @@ class RememberedExamples:
     def signs(self) -> Ints:
         return self.examples.signs
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, Description]:
+    @property
+    def all_tracked(self) -> bool:
+        return self.examples.all_tracked
+
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, Description]:
+        if among is not None:
+            return self.examples.described(key, describe, among)
         if key not in self._read:
             self._read[key] = self.examples.described(key, describe)
         return self._read[key]
@@ -202,7 +217,7 @@ def left_out_remarks(
     ]
     if dictionary and encoder_revision(dictionary.folder):
         remarks.append(
-            "the dictionary's own encoder may have been trained on those recordings, which makes "
+            "the dictionary's own models may have been trained on those recordings, which makes "
             "the figures too good. Evaluate recordings that it does not hold."
         )
     return remarks

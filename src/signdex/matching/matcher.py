@@ -34,11 +34,18 @@ class Examples(Protocol):
     def signs(self) -> Ints:
         """For each example, the index of its sign."""
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
+    @property
+    def all_tracked(self) -> bool:
+        """False if some are only stored descriptions, as the built-in dictionary's are."""
+
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, NDArray[Any]]:
         """The examples that can be described, by index, and their descriptions stacked.
 
         `key` names the description and its version, so that it can be cached. An example is
-        left out only if it has neither a Track nor a stored description under `key`.
+        left out only if it has neither a Track nor a stored description under `key`. With
+        `among`, which is in order, only those examples are read.
         """
 
 
@@ -63,8 +70,15 @@ class SomeExamples:
     def signs(self) -> Ints:
         return np.searchsorted(self.kept_signs, self.whole.signs[self.chosen])
 
-    def described(self, key: str, describe: Describe) -> tuple[Ints, NDArray[Any]]:
-        indices, descriptions = self.whole.described(key, describe)
+    @property
+    def all_tracked(self) -> bool:
+        return self.whole.all_tracked
+
+    def described(
+        self, key: str, describe: Describe, among: Ints | None = None
+    ) -> tuple[Ints, NDArray[Any]]:
+        wanted = None if among is None else self.chosen[among]
+        indices, descriptions = self.whole.described(key, describe, wanted)
         kept = np.isin(indices, self.chosen)
         return np.searchsorted(self.chosen, indices[kept]), descriptions[kept]
 
@@ -127,6 +141,8 @@ class Calibration:
     """How both grow with the examples of each sign, which bring right and wrong signs nearer."""
     deepest: float = 1.0
     """The most examples of each sign that it was fitted to. More count as that many."""
+    rivals: float = 0.0
+    """Signs that the dictionary lacks, which compete as if it had them."""
 
     def evidence(self, similarity: Floats, depth: float = 1) -> Floats:
         """The log-odds of each sign against none, from (queries, signs) similarities.
@@ -134,7 +150,8 @@ class Calibration:
         `depth` is the mean number of examples of a sign.
         """
         deep = math.log(max(min(depth, self.deepest), 1))
-        crowd = self.crowding * math.log(similarity.shape[-1]) + self.depth_crowding * deep
+        signs = similarity.shape[-1] + self.rivals
+        crowd = self.crowding * math.log(signs) + self.depth_crowding * deep
         return (self.sharpness + self.depth_sharpness * deep) * (similarity - self.bar) - crowd
 
 

@@ -68,8 +68,8 @@ def train(
             if not np.isin(learned_from, dictionary.examples().example_ids).all():
                 raise SigndexError(f"{folder}: examples were withdrawn meanwhile. Train again.")
             save_encoder(encoder, dictionary.folder / OWN_ENCODER, examples=learned_from)
-            (dictionary.folder / SET_ASIDE).unlink(missing_ok=True)
-        LearnedMatcher(dictionary.examples(), encoder)  # fills the cache, so that no search waits
+            (dictionary.folder / SET_ASIDE[OWN_ENCODER]).unlink(missing_ok=True)
+        LearnedMatcher(dictionary.examples(), encoder).fill_caches()
     return TrainingReport(adopted, signers, len(queries), summarise(before), summarise(after))
 
 

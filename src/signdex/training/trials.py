@@ -77,8 +77,9 @@ class Trial:
 
     def similarities(self, encoder: Encoder) -> tuple[Floats, Bools]:
         """(queries, signs) What the encoder's calibration reads, and which signs are right."""
-        evidence = LearnedMatcher(self.examples, encoder).score(self.segments).similarity
-        offset = encoder.calibration.evidence(np.zeros_like(evidence))
+        matcher = LearnedMatcher(self.examples, encoder)
+        evidence = matcher.score(self.segments).similarity
+        offset = matcher.calibration.evidence(np.zeros_like(evidence))
         right = answers([query.gloss for query in self.queries if query.segment], self.examples)
         return (evidence - offset) / encoder.calibration.sharpness, right
 
@@ -127,6 +128,7 @@ class LabelledPassage:
     glosses: Sequence[str]
     spans: Sequence[Span] = ()
     """Of each gloss, if they are known."""
+    signer: str = ""
 
     def signed_at(self, span: Span) -> str:
         """The gloss that fills most of `span`, or none if no sign reaches into it."""
@@ -168,3 +170,8 @@ class SpottingTrial:
             for passage, found in zip(self.passages, readings, strict=True)
         )
         return sum(tallies, Tally())
+
+    def count_error(self, readings: Sequence[Sequence[TimedSign]]) -> float:
+        """The difference between spans and glosses in each passage, summed, over all glosses."""
+        counts = np.array([len(passage.glosses) for passage in self.passages])
+        return float(np.abs(counts - list(map(len, readings))).sum() / counts.sum())

@@ -61,15 +61,20 @@ class Encoder:
         embeddings, _ = self.embed_spans(read_segment(segment), np.array([segment.span]))
         return np.asarray(embeddings[0])
 
-    def embed_spans(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats]:
+    def embed_spans(
+        self, motion: Motion, spans: Floats, lead: int | None = None
+    ) -> tuple[Floats, Floats]:
         """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
-        gist, detail, wholeness = self.run(motion, spans)
+        gist, detail, wholeness = self.run(motion, spans, lead)
         return blend(self.weights, gist, detail), wholeness
 
-    def run(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats, Floats]:
+    def run(
+        self, motion: Motion, spans: Floats, lead: int | None = None
+    ) -> tuple[Floats, Floats, Floats]:
         """The network's own embedding, its `details`, and the log-odds of being one sign.
 
         Each is the mean over the signer and their mirror image, so handedness cannot matter.
+        Given the dominant hand's index as `lead`, only the right-handed one of the two is run.
         """
         layers = Layers(self.weights)
         progress = motion.progress
@@ -84,10 +89,11 @@ class Encoder:
         described = described[where.reshape(moments.shape)]
 
         path = resampled(hands[..., :2].mean(axis=2), progress, moments)
-        both_ways = (np.concatenate([x, x[:, :, ::-1]]) for x in (described, path, seen))
+        orders = [[0, 1], [1, 0]] if lead is None else [[lead, 1 - lead]]
+        inputs = (np.concatenate([x[:, :, o] for o in orders]) for x in (described, path, seen))
         gist, wholeness, steps = (
-            (output[: len(spans)] + output[len(spans) :]) / 2
-            for output in head(layers, self.sizes, *both_ways)
+            output.reshape(len(orders), len(spans), *output.shape[1:]).mean(axis=0)
+            for output in head(layers, self.sizes, *inputs)
         )
         return unit(gist), details(steps, described * (seen > 0)[..., None]), wholeness
 

@@ -49,9 +49,19 @@ def describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
     if not example.track.during(example.span).has_joints:
         return np.zeros(encoder.sizes.embedding + 2, np.int8)
     embedding = encoder.embed(example)
-    levels = np.rint(_LEVELS * embedding / np.abs(embedding).max())
-    common = np.rint(_LEVELS * commonness(encoder.weights, embedding))
-    return np.append(levels, [common, example.hands]).astype(np.int8)
+    levels = as_levels(embedding, commonness(encoder.weights, embedding))
+    return np.append(levels, [example.hands]).astype(np.int8)
+
+
+def as_levels(embeddings: Floats, common: Floats) -> NDArray[np.int8]:
+    """Each embedding, and then its commonness, as signed bytes."""
+    scaled = embeddings / np.abs(embeddings).max(axis=-1, keepdims=True)
+    return np.rint(_LEVELS * np.concatenate([scaled, common[..., None]], axis=-1)).astype(np.int8)
+
+
+def from_levels(levels: Ints) -> tuple[Floats, Floats]:
+    """The reverse of `as_levels`."""
+    return unit(levels[..., :-1].astype(np.float32)), levels[..., -1] / np.float32(_LEVELS)
 
 
 def embeddings_of(examples: Examples, encoder: Encoder) -> Embeddings:
@@ -78,6 +88,7 @@ class EmbeddingIndex:
     ) -> None:
         """`embeddings` need not be of unit length. `signs` gives the sign of each."""
         order = np.argsort(signs, kind="stable")
+        self._order = order
         self._embeddings = embeddings[order].astype(np.float32, copy=False)
         self._embeddings /= np.sqrt(np.vecdot(self._embeddings, self._embeddings))[:, None] + 1e-9
         self._signs, self._starts, counts = np.unique(
@@ -85,7 +96,7 @@ class EmbeddingIndex:
         )
         common = np.add.reduceat(commonness[order], self._starts) / counts
         self._costs = (COMMONNESS_COST * common).astype(np.float32)
-        self._sign_count = sign_count
+        self._sign_count, self._counts = sign_count, counts
         sums = np.add.reduceat(self._embeddings, self._starts)
         self._sum_lengths = np.sqrt(np.vecdot(sums, sums)) + np.float32(1e-9)
 
@@ -99,3 +110,14 @@ class EmbeddingIndex:
             NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * to_mean - self._costs
         )
         return similarity
+
+    def nearest_examples(self, query: Floats, signs: Ints, most: int) -> Ints:
+        """For each of these signs, up to `most` of its examples, by their place as given."""
+        places = np.searchsorted(self._signs, signs)
+        chosen = []
+        for start, count in zip(self._starts[places], self._counts[places], strict=True):
+            own = np.arange(start, start + count)
+            if count > most:
+                own = own[np.argsort(self._embeddings[own] @ query)[-most:]]
+            chosen.append(own)
+        return np.asarray(self._order[np.concatenate(chosen)])

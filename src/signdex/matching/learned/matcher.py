@@ -10,8 +10,9 @@ import numpy as np
 
 from signdex.errors import count
 from signdex.matching.learned.encoder import Encoder, commonness, shipped_encoder
-from signdex.matching.learned.index import EmbeddingIndex, embeddings_of
+from signdex.matching.learned.index import COMMONNESS_COST, EmbeddingIndex, embeddings_of
 from signdex.matching.learned.motion import Motion, read_segment, read_span
+from signdex.matching.learned.parts import COMMON_PART, Parts, parts_of
 from signdex.matching.matcher import (
     NEVER,
     Coverage,
@@ -23,7 +24,7 @@ from signdex.matching.matcher import (
     probabilities,
 )
 from signdex.matching.segment import Segment, can_be_placed
-from signdex.support.arrays import Floats
+from signdex.support.arrays import Floats, unit
 from signdex.track import Span, Track
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ COMMON_QUERY = 0.7
 """A query that resembles many signs must be nearer to one before it counts as a match."""
 LOOSER = 0.3
 """Seconds on each side of a span that was found."""
+SHORTLIST, NEAREST_EXAMPLES = 64, 3
+"""So many signs are compared part by part, each through so many of its examples."""
+PARTS_SCALE, PARTS_SHIFT = 1.2, -0.11
+"""Bring the similarity of parts to the scale of wholes, which the calibration reads."""
+RIVALS = 4
+"""In a tiny dictionary, a sign must not look sure merely because nothing competes with it."""
 FEWEST_FRAMES = 3
 """A hand glimpsed in fewer frames is never a close match."""
 PATH_CEILING, PATH_DOUBT = -1.0, 5.0
@@ -50,9 +57,12 @@ class LearnedMatcher:
 
     def __init__(self, examples: Examples, encoder: Encoder | None = None) -> None:
         self.encoder = encoder or shipped_encoder()
+        self.calibration = replace(self.encoder.calibration, rivals=RIVALS)
+        """For look-up. Spotting allows for a small dictionary in its own way."""
         self._examples = examples
         embedded = embeddings_of(examples, self.encoder)
         signs, sign_count = examples.signs[embedded.examples], examples.sign_count
+        self._embedded = embedded.examples
         self._jointless = SomeExamples(examples, embedded.jointless)
         self._mostly_jointed = len(signs) > len(embedded.jointless)
         self.unembedded = Coverage.of(signs, sign_count).unseen
@@ -92,13 +102,13 @@ class LearnedMatcher:
         assert self._index is not None
         around = Span(float(spans.min()), float(spans.max()))
         embeddings, wholeness = self.encoder.embed_spans(read_span(track, around), spans)
-        return self._embedded_evidence(embeddings, self._index), wholeness
-
-    def _embedded_evidence(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
-        common = commonness(self.encoder.weights, embeddings)[:, None]
         return self.encoder.calibration.evidence(
-            index.similarity(embeddings) - COMMON_QUERY * common
-        )
+            self._as_wholes(embeddings, self._index)
+        ), wholeness
+
+    def _as_wholes(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
+        common = commonness(self.encoder.weights, embeddings)[:, None]
+        return index.similarity(embeddings) - COMMON_QUERY * common
 
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
         sign_count = self._examples.sign_count
@@ -106,8 +116,13 @@ class LearnedMatcher:
             return _path_evidence(self._all_paths, segment, sign_count)
         motion = read_segment(segment)
         embeddings, _ = self.encoder.embed_spans(motion, _crops(segment, motion))
-        each = self._embedded_evidence(embeddings, index)
-        evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
+        evidence: Floats
+        if self._examples.all_tracked and segment.track.has_joints:
+            query = Parts.of(self.encoder, segment, motion, embeddings)
+            evidence = self.calibration.evidence(self._by_parts(query, index))
+        else:
+            each = self.calibration.evidence(self._as_wholes(embeddings, index))
+            evidence = np.logaddexp.reduce(each) - math.log(len(each))
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
         evidence[self.unembedded] = NEVER
@@ -115,6 +130,27 @@ class LearnedMatcher:
             by_path = _path_evidence(self._jointless_paths, segment, sign_count)
             evidence[signs] = np.maximum(evidence[signs], _held_back(by_path))
         return evidence
+
+    def _by_parts(self, query: Parts, index: EmbeddingIndex) -> Floats:
+        """Each sign's similarity as a whole, corrected for the nearest by comparing their parts."""
+        gist = unit(query.embeddings.mean(axis=0))
+        similarity = index.similarity(gist[None])[0]
+        nearest = np.argpartition(similarity, -min(SHORTLIST, len(similarity)))[-SHORTLIST:]
+        nearest = nearest[~np.isin(nearest, self.unembedded)]
+        chosen = np.sort(self._embedded[index.nearest_examples(gist, nearest, NEAREST_EXAMPLES)])
+        parts = parts_of(self._examples, self.encoder, chosen)
+        as_wholes = parts.embeddings[:, 0] @ gist - COMMONNESS_COST * parts.commonness[:, 0]
+        gains = query.similarity(parts) - as_wholes
+        signs, own = np.unique(self._examples.signs[chosen], return_inverse=True)
+        corrections = np.full_like(similarity, gains.mean())  # A guess, for the other signs.
+        corrections[signs] = np.bincount(own, gains) / np.bincount(own)
+        common = (COMMON_QUERY - COMMON_PART) * query.commonness.mean()
+        return np.asarray(PARTS_SCALE * (similarity + corrections - common) + PARTS_SHIFT)
+
+    def fill_caches(self) -> None:
+        """Describe now all that a search may ask for, so that no user waits for it."""
+        if self._examples.all_tracked and len(self._embedded):
+            parts_of(self._examples, self.encoder)
 
     @cached_property
     def _all_paths(self) -> "DtwMatcher":
