@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from signdex.dictionary import Dictionary as Dictionary
     from signdex.dictionary import Filing as Filing
     from signdex.dictionary.adding import add as add
-    from signdex.dictionary.adding.rows import AddReport as AddReport
+    from signdex.dictionary.adding.report import AddReport as AddReport
     from signdex.dictionary.checking import check as check
     from signdex.evaluation import evaluate as evaluate
     from signdex.figure.pictures import show as show
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from signdex.training.own_encoder import train as train
 
 _HOMES = {
-    "AddReport": "dictionary.adding",
+    "AddReport": "dictionary.adding.report",
     "Dictionary": "dictionary",
     "Filing": "dictionary",
     "SearchResult": "lookup",

@@ -14,7 +14,7 @@ from signdex.errors import SigndexError, count
 
 if TYPE_CHECKING:
     from signdex.dictionary import Example
-    from signdex.dictionary.adding.rows import Event, Kind
+    from signdex.dictionary.adding.report import Event, Kind
 
 UNMATCHED: dict[Kind, str] = {"no video": "row", "no row": "video"}
 MOST_UNMATCHED = 50
@@ -62,7 +62,7 @@ def add_command(sources: tuple[str, ...], dictionary: Path, **given: Any) -> Non
     """
     from signdex.dictionary import Dictionary
     from signdex.dictionary.adding import add
-    from signdex.dictionary.adding.rows import CHANGES
+    from signdex.dictionary.adding.report import CHANGES
     from signdex.dictionary.database import Database
     from signdex.dictionary.reader import check_link_form
 

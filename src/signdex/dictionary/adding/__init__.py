@@ -14,14 +14,8 @@ from signdex.dictionary import Dictionary
 from signdex.dictionary.adding import storing
 from signdex.dictionary.adding.overrules import overrule, removed_rows
 from signdex.dictionary.adding.plan import Plan, plan_adding, plan_repairs, plan_sync
-from signdex.dictionary.adding.rows import (
-    AddReport,
-    Event,
-    Existing,
-    Source,
-    Wanted,
-    existing_examples,
-)
+from signdex.dictionary.adding.report import AddReport, Event
+from signdex.dictionary.adding.rows import Existing, Source, SourceRow, existing_examples
 from signdex.dictionary.adding.sources import Choices, read_sources
 from signdex.dictionary.checking import find_damage
 from signdex.dictionary.database import FILE_NAME, Database
@@ -30,13 +24,13 @@ from signdex.dictionary.erasing import noting_encoders
 from signdex.dictionary.snapshot import OutdatedError
 from signdex.errors import SigndexError, count
 from signdex.formats.lists import Conventions
-from signdex.matching.methods import DEFAULT_METHOD, make_matcher
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.methods import encoder_of
+from signdex.support.reading import PathName
 from signdex.tracking import Person
 
 LOCK_NAME = ".adding.lock"
 SCRATCH_NAME = ".adding"
-
-PathName = str | PathLike[str]
 
 
 def add(
@@ -80,17 +74,17 @@ def add(
 
     def make_plan(
         opened: Dictionary | None,
-    ) -> tuple[list[Source], list[Existing], Plan, set[Wanted]]:
+    ) -> tuple[list[Source], list[Existing], Plan, set[SourceRow]]:
         found = read_sources(paths, choices, report)
-        held = existing_examples(opened.database) if opened else []
-        overrule(found, held)
-        removed = _removed_rows(opened, found, held) if opened else set()
-        plan = (plan_sync if sync else plan_adding)(found, held, () if restore else removed)
+        existing = existing_examples(opened.database) if opened else []
+        overrule(found, existing)
+        removed = _removed_rows(opened, found, existing) if opened else set()
+        plan = (plan_sync if sync else plan_adding)(found, existing, () if restore else removed)
         if opened:
             storing.hide_withheld_signers(opened, plan)
-            plan_repairs(plan, found, held, partial(find_damage, opened.database))
+            plan_repairs(plan, found, existing, partial(find_damage, opened.database))
         _check_plan(opened, plan, report, force)
-        return found, held, plan, removed if restore else set()
+        return found, existing, plan, removed if restore else set()
 
     if dry_run:
         opened = _existing(dictionary)
@@ -102,9 +96,9 @@ def add(
             _scratch(opened) as scratch,
             noting_encoders(opened.folder, partial(report.tell, "note")),
         ):
-            found, held, plan, restored = make_plan(opened)
+            found, existing, plan, restored = make_plan(opened)
             if keep_video is None:
-                keep_video = _kept_video_before(found, held, plan, report)
+                keep_video = _kept_video_before(found, existing, plan, report)
             storing.refile(opened, found, plan, restored)
             storing.tell_refiled(plan, report)
             adder = storing.Adder(opened, plan, tracker, keep_video, scratch, report, cluster)
@@ -162,10 +156,10 @@ def _opened(
 
 
 def _removed_rows(
-    dictionary: Dictionary, sources: Sequence[Source], held: Sequence[Existing]
-) -> set[Wanted]:
+    dictionary: Dictionary, sources: Sequence[Source], existing: Sequence[Existing]
+) -> set[SourceRow]:
     with dictionary.database.reading() as db:
-        return removed_rows(sources, held, decided(db, "removed"))
+        return removed_rows(sources, existing, decided(db, "removed"))
 
 
 def _tell_dry_run(dictionary: Dictionary | None, plan: Plan, report: AddReport) -> None:
@@ -179,11 +173,13 @@ def _tell_dry_run(dictionary: Dictionary | None, plan: Plan, report: AddReport) 
 
 
 def _kept_video_before(
-    sources: Sequence[Source], held: Sequence[Existing], plan: Plan, report: AddReport
+    sources: Sequence[Source], existing: Sequence[Existing], plan: Plan, report: AddReport
 ) -> bool:
     """One forgotten option should not store the faces that a keeper has kept out so far."""
     origins = ({source.origin for source in sources} | plan.former_origins) - {""}
-    before = [one.example for one in held if one.is_filmed and one.example.filing.origin in origins]
+    before = [
+        one.example for one in existing if one.is_filmed and one.example.filing.origin in origins
+    ]
     if not before or any(example.video for example in before):
         return True
     if plan.new:
@@ -237,7 +233,8 @@ def _describe(dictionary: Dictionary, report: AddReport) -> None:
         return
     try:
         examples = dictionary.examples()
-        matcher = make_matcher(DEFAULT_METHOD, examples, dictionary.folder)
+        matcher = LearnedMatcher(examples, encoder_of(dictionary.folder))
+        matcher.fill_caches()
         for _, segment in dictionary.segments(examples.example_ids[-1:]):
             matcher.score([segment])
     except OutdatedError:

@@ -15,6 +15,7 @@ from signdex.dictionary.packing import pack_track, unpack_track
 from signdex.dictionary.reader import around
 from signdex.errors import InputError
 from signdex.matching.hand_images import cut_hand_images
+from signdex.matching.hidden import with_hidden_hands
 from signdex.matching.segment import Segment
 from signdex.matching.span import find_segment
 from signdex.recordings import is_video, load_track
@@ -66,7 +67,8 @@ def prepare(job: Job) -> CutRecording:
     warnings: tuple[str, ...] = ()
     if packed is None:
         fresh = load_track(job.path, job.options)
-        packed, warnings = pack_track(fresh), fresh.warnings
+        # The arms that show a hidden hand are not stored.
+        packed, warnings = pack_track(with_hidden_hands(fresh)), fresh.warnings
     # Spans are found in the Track as it is stored, so a later run finds the very same ones.
     track = unpack_track(packed)
     cuts: dict[Part, Cut | InputError] = {}

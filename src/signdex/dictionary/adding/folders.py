@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from signdex.dictionary import Filing, clips
-from signdex.dictionary.adding.rows import AddReport, Source, Wanted, name_within
+from signdex.dictionary.adding.report import AddReport
+from signdex.dictionary.adding.rows import Source, SourceRow, name_within
 from signdex.dictionary.database import FILE_NAME
 from signdex.dictionary.records import tidy
 from signdex.errors import InputError, count, explain
@@ -40,7 +41,7 @@ def read_folder(folder: Path, report: AddReport) -> Source:
                     report.tell("warning", f"{file}: passed over. To use it as a list, name it.")
                 else:
                     filing = Filing(gloss, origin=source.origin, source=name)
-                    source.wanted.append(Wanted(file, filing.tidied(), is_named=True))
+                    source.wanted.append(SourceRow(file, filing.tidied(), is_named=True))
         except (InputError, OSError) as error:
             source.doubtful.add(tidy(child.name))
             report.tell("failed", explain(error, child))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from signdex.dictionary import Filing
-from signdex.dictionary.adding.rows import Existing, Source, Wanted
+from signdex.dictionary.adding.rows import Existing, Source, SourceRow
 from signdex.dictionary.decisions import Footage, name_key
 from signdex.dictionary.records import LISTED, Name
 
@@ -14,15 +14,15 @@ Removals = Mapping[str, Sequence[tuple[Footage, str]]]
 """By digest, the footage that the keeper removed, with the `name_key` that it had."""
 
 
-def overrule(sources: Sequence[Source], held: Sequence[Existing]) -> None:
+def overrule(sources: Sequence[Source], existing: Sequence[Existing]) -> None:
     """Give rows the keeper's names, and make private all footage that any row marks so."""
-    renamed = [one for one in held if one.listed_as]
+    renamed = [one for one in existing if one.listed_as]
     names = {
         (key, one.listed_as): one.example.filing.name
         for one in renamed
         for key in (None, *_identities(one.example.filing, one.footage))
     }
-    refused = refused_footage(sources)
+    flagged = flagged_footage(sources)
     for source in sources:
         # A row that cannot be read has only its name to be known by.
         rows = [
@@ -31,29 +31,29 @@ def overrule(sources: Sequence[Source], held: Sequence[Existing]) -> None:
         ]
         # While a source still uses a sign's old name, its new recordings join that sign.
         in_use = {(None, row.listed_as): row.filing.name for row in rows if row.listed_as}
-        taken = {one.example.filing.name for one in held} if in_use else set()
+        taken = {one.example.filing.name for one in existing} if in_use else set()
         rows = [row if row.filing.name in taken else _renamed(row, in_use, [None]) for row in rows]
-        source.wanted = [_private_if(row, refused) for row in rows]
+        source.wanted = [_private_if(row, flagged) for row in rows]
 
 
-def refused_footage(sources: Sequence[Source]) -> defaultdict[str, list[Footage]]:
+def flagged_footage(sources: Sequence[Source]) -> defaultdict[str, list[Footage]]:
     """By digest, the footage of the rows that are flagged as private."""
-    refused = defaultdict(list)
+    flagged = defaultdict(list)
     for row in (row for source in sources for row in source.wanted):
         if row.digest and row.filing.flag is False:
-            refused[row.digest].append(row.footage)
-    return refused
+            flagged[row.digest].append(row.footage)
+    return flagged
 
 
 def removed_rows(
-    sources: Sequence[Source], held: Sequence[Existing], removed: Removals
-) -> set[Wanted]:
+    sources: Sequence[Source], existing: Sequence[Existing], removed: Removals
+) -> set[SourceRow]:
     """The rows that would bring back what the keeper removed.
 
     Where the keeper left the same footage under another gloss, only the removed gloss is barred.
     """
     kept = defaultdict(list)
-    for one in held:
+    for one in existing:
         kept[one.footage.digest].append(one)
     found = set()
     for row in (row for source in sources for row in source.wanted):
@@ -68,7 +68,7 @@ def removed_rows(
             if is_barred and row.filing.name not in left:
                 found.add(row)
     # A .pose file beside a removed video is that video's track.
-    known = {(one.footage.digest, one.example.filing.name) for one in held}
+    known = {(one.footage.digest, one.example.filing.name) for one in existing}
     barred = {(row.filing.place, row.filing.name) for row in found}
     return found | {
         row
@@ -83,7 +83,7 @@ def _identities(filing: Filing, footage: Footage) -> list[Hashable]:
     return [(footage.digest, footage.person, filing.given_start, filing.given_end), *filing.places]
 
 
-def _renamed(row: Wanted, names: Mapping[Any, Name], keys: Sequence[Hashable]) -> Wanted:
+def _renamed(row: SourceRow, names: Mapping[Any, Name], keys: Sequence[Hashable]) -> SourceRow:
     listed = row.filing.name
     for key in keys:
         if (name := names.get((key, listed), listed)) != listed:
@@ -92,9 +92,9 @@ def _renamed(row: Wanted, names: Mapping[Any, Name], keys: Sequence[Hashable]) -
     return row
 
 
-def _private_if(row: Wanted, refused: Mapping[str, Sequence[Footage]]) -> Wanted:
+def _private_if(row: SourceRow, flagged: Mapping[str, Sequence[Footage]]) -> SourceRow:
     filing = row.filing
-    if filing.flag is False or not any(map(row.footage.is_same, refused.get(row.digest or "", ()))):
+    if filing.flag is False or not any(map(row.footage.is_same, flagged.get(row.digest or "", ()))):
         return row
     notes = {**filing.notes, LISTED: "no"} if filing.flag else filing.notes
     return replace(

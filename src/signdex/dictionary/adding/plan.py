@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from signdex.dictionary import Example, Filing
-from signdex.dictionary.adding.overrules import refused_footage
-from signdex.dictionary.adding.rows import Existing, Source, Wanted, person_of
+from signdex.dictionary.adding.overrules import flagged_footage
+from signdex.dictionary.adding.rows import Existing, Source, SourceRow, person_of
 from signdex.dictionary.decisions import Footage
 from signdex.dictionary.records import LISTED, Name
 
@@ -51,12 +51,12 @@ _PAIRINGS: tuple[Callable[[_Facts], Hashable], ...] = (
 
 @dataclass
 class Plan:
-    new: dict[Wanted, Example | None] = field(default_factory=dict)
+    new: dict[SourceRow, Example | None] = field(default_factory=dict)
     """Each with the example that it replaces, once it has been added."""
-    earlier: dict[Wanted, Existing] = field(default_factory=dict)
+    earlier: dict[SourceRow, Existing] = field(default_factory=dict)
     """For a new example, what its row gave before its file or its times changed."""
-    repairs: dict[Wanted, Example] = field(default_factory=dict)
-    skipped: list[Wanted] = field(default_factory=list)
+    repairs: dict[SourceRow, Example] = field(default_factory=dict)
+    skipped: list[SourceRow] = field(default_factory=list)
     """Rows whose recordings the keeper has removed."""
     as_listed: list[int] = field(default_factory=list)
     """Renamed examples that take their source's name from now on."""
@@ -72,35 +72,39 @@ class Plan:
 
 
 def plan_adding(
-    sources: Sequence[Source], held: Sequence[Existing], skipped: Collection[Wanted]
+    sources: Sequence[Source], existing: Sequence[Existing], skipped: Collection[SourceRow]
 ) -> Plan:
     plan = Plan()
     rows = _distinct(sources, skipped, plan)
-    known = {(facts.content, facts.name) for facts in map(_facts, held)}
-    files = {(_facts(h).content, h.example.filing.origin, h.example.filing.source) for h in held}
+    known = {(facts.content, facts.name) for facts in map(_facts, existing)}
+    files = {
+        (_facts(h).content, h.example.filing.origin, h.example.filing.source) for h in existing
+    }
     for wanted, facts in rows.items():
-        # A file that was added under this very name is held, even if its sign was renamed since.
+        # A file that was added under this very name is existing, even if its sign was renamed since.
         file = (facts.content, wanted.filing.origin, wanted.filing.source)
         if (facts.content, facts.name) in known or (wanted.is_named and file in files):
             plan.held += 1
         elif wanted.digest:
             plan.new[wanted] = None
-    _follow_places(plan, held)
-    _hide_refused(plan, sources, held)
+    _follow_places(plan, existing)
+    _hide_flagged(plan, sources, existing)
     return plan
 
 
 def plan_sync(
-    sources: Sequence[Source], held: Sequence[Existing], skipped: Collection[Wanted]
+    sources: Sequence[Source], existing: Sequence[Existing], skipped: Collection[SourceRow]
 ) -> Plan:
     plan = Plan()
     rows = _distinct(sources, skipped, plan)
     origins = {source.origin for source in sources} - {""}
     listed = {wanted: facts for wanted, facts in rows.items() if wanted.filing.origin}
-    plan.former_origins = _former_origins(list(listed.values()), held) - origins
+    plan.former_origins = _former_origins(list(listed.values()), existing) - origins
     origins |= plan.former_origins
-    own = {one.example.id: one for one in held if one.example.filing.origin in origins}
-    elsewhere = {(f.content, f.name) for f in (_facts(h) for h in held if h.example.id not in own)}
+    own = {one.example.id: one for one in existing if one.example.filing.origin in origins}
+    elsewhere = {
+        (f.content, f.name) for f in (_facts(h) for h in existing if h.example.id not in own)
+    }
     owned = len(own)
 
     pairs = _pair(rows, own, _PAIRINGS[0]) + _pair(rows, own, _PAIRINGS[1])
@@ -110,9 +114,11 @@ def plan_sync(
     for key in _PAIRINGS[2:]:
         pairs += _pair(rows, own, key)
     plan.new = {wanted: None for wanted in rows if wanted.digest}
-    _follow_places(plan, held)
+    _follow_places(plan, existing)
     plan.renamed_signs = _renamed_signs(pairs)
-    taken = {one.example.filing.name for one in held if one.example.sign not in plan.renamed_signs}
+    taken = {
+        one.example.filing.name for one in existing if one.example.sign not in plan.renamed_signs
+    }
     for wanted, one in pairs:
         name = wanted.filing.name
         keeps_sign = name == one.example.filing.name or (
@@ -131,8 +137,8 @@ def plan_sync(
             plan.withdrawn.append(one.example)
         elif old.origin in plan.former_origins:
             plan.refiled.append((one.example, replace(old, origin=doubtful.origin)))
-    _show_released(plan, rows=listed, held=held)
-    _hide_refused(plan, sources, held)
+    _show_released(plan, rows=listed, existing=existing)
+    _hide_flagged(plan, sources, existing)
     # What an interrupted sync has replaced already is no sign of a missing source.
     refilmed = {(wanted.filing.source, wanted.filing.name) for wanted in listed}
     lost = sum((e.filing.source, e.filing.name) not in refilmed for e in plan.withdrawn)
@@ -143,7 +149,7 @@ def plan_sync(
 def plan_repairs(
     plan: Plan,
     sources: Sequence[Source],
-    held: Sequence[Existing],
+    existing: Sequence[Existing],
     damaged: Callable[[Iterable[int]], Collection[int]],
 ) -> None:
     """Any row with the right file will do, whatever it calls the sign."""
@@ -151,7 +157,7 @@ def plan_repairs(
     leaving = {example.id for example in (*plan.withdrawn, *plan.new.values()) if example}
     at_hand = {
         one.example.id: one
-        for one in held
+        for one in existing
         if one.footage.digest in files and one.example.id not in leaving
     }
     for one in map(at_hand.__getitem__, damaged(at_hand)):
@@ -161,10 +167,12 @@ def plan_repairs(
         plan.repairs[replace(files[one.footage.digest], filing=filing, person=person)] = one.example
 
 
-def _follow_places(plan: Plan, held: Sequence[Existing]) -> None:
+def _follow_places(plan: Plan, existing: Sequence[Existing]) -> None:
     """A file that was encoded again, or filmed again, is as private as the one before it."""
     before: dict[Hashable, Existing] = {}
-    for one in sorted(held, key=lambda one: not (one.sign_public and one.example.filing.public)):
+    for one in sorted(
+        existing, key=lambda one: not (one.sign_public and one.example.filing.public)
+    ):
         before |= dict.fromkeys(one.example.filing.places, one)
     for row in plan.new:
         if earlier := next(filter(None, map(before.get, row.filing.places)), None):
@@ -180,31 +188,31 @@ def _may_have(source: Source, filing: Filing) -> bool:
     return filing.list_id in source.doubtful_ids or not source.doubtful.isdisjoint(names)
 
 
-def _show_released(plan: Plan, rows: Iterable[Wanted], held: Sequence[Existing]) -> None:
+def _show_released(plan: Plan, rows: Iterable[SourceRow], existing: Sequence[Existing]) -> None:
     """Publish the signs whose flag has turned to public, unless the keeper hid them."""
-    refused = {
+    flagged = {
         plan.renamed_signs.get(one.example.sign, one.example.filing.name)
-        for one in held
+        for one in existing
         if not one.sign_public and one.example.filing.flag is False
     } - {
         plan.renamed_signs.get(h.example.sign, h.example.filing.name)
-        for h in held
+        for h in existing
         if h.is_unpublished
     }
     for wanted in rows:
-        if wanted.is_entry and wanted.filing.public and wanted.filing.name in refused:
+        if wanted.is_entry and wanted.filing.public and wanted.filing.name in flagged:
             plan.sign_flags[wanted.filing.name] = True
 
 
-def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Existing]) -> None:
+def _hide_flagged(plan: Plan, sources: Sequence[Source], existing: Sequence[Existing]) -> None:
     """A row that is flagged as private makes its example private, with or without a sync."""
-    refused = [w for s in sources for w in s.wanted if w.filing.flag is False]
-    footage = refused_footage(sources)
-    examples = {(facts.content, facts.name) for facts in map(_wanted_facts, refused)}
-    numbers = {(w.filing.origin, w.filing.list_id) for w in refused if w.is_entry}
-    signs = {wanted.filing.name for wanted in refused if wanted.is_entry}
+    flagged = [w for s in sources for w in s.wanted if w.filing.flag is False]
+    footage = flagged_footage(sources)
+    examples = {(facts.content, facts.name) for facts in map(_wanted_facts, flagged)}
+    numbers = {(w.filing.origin, w.filing.list_id) for w in flagged if w.is_entry}
+    signs = {wanted.filing.name for wanted in flagged if wanted.is_entry}
     settled = {example.id for example, _ in plan.refiled} | {e.id for e in plan.withdrawn}
-    for one in held:
+    for one in existing:
         old, facts = one.example.filing, _facts(one)
         is_row = (facts.content, facts.name) in examples or (old.origin, old.list_id) in numbers
         is_shown = is_row or any(map(one.footage.is_same, footage[one.footage.digest]))
@@ -216,19 +224,19 @@ def _hide_refused(plan: Plan, sources: Sequence[Source], held: Sequence[Existing
             plan.sign_flags[name] = False
 
 
-def _facts(held: Existing) -> _Facts:
-    return _Facts.of(held.example.filing, held.footage, held.listed_as)
+def _facts(existing: Existing) -> _Facts:
+    return _Facts.of(existing.example.filing, existing.footage, existing.listed_as)
 
 
-def _wanted_facts(wanted: Wanted) -> _Facts:
+def _wanted_facts(wanted: SourceRow) -> _Facts:
     return _Facts.of(wanted.filing, wanted.footage, wanted.listed_as)
 
 
 def _distinct(
-    sources: Sequence[Source], skipped: Collection[Wanted], plan: Plan
-) -> dict[Wanted, _Facts]:
+    sources: Sequence[Source], skipped: Collection[SourceRow], plan: Plan
+) -> dict[SourceRow, _Facts]:
     """Of rows for one example, the first stands, unless a later one makes it private."""
-    rows: dict[Hashable, tuple[Wanted, _Facts]] = {}
+    rows: dict[Hashable, tuple[SourceRow, _Facts]] = {}
     for wanted in (wanted for source in sources for wanted in source.wanted):
         if wanted in skipped:
             plan.skipped.append(wanted)
@@ -241,7 +249,7 @@ def _distinct(
     return dict(rows.values())
 
 
-def _former_origins(rows: Sequence[_Facts], held: Sequence[Existing]) -> set[str]:
+def _former_origins(rows: Sequence[_Facts], existing: Sequence[Existing]) -> set[str]:
     """A list that was moved, or exported anew, shares most of its examples with the old one.
 
     With ids, most of either list will do, so that an export that was cut short is noticed. Without
@@ -249,10 +257,10 @@ def _former_origins(rows: Sequence[_Facts], held: Sequence[Existing]) -> set[str
     """
     by_name = {(row.content, row.name) for row in rows}
     by_id = {(row.content, row.list_id) for row in rows if row.list_id}
-    sizes = Counter(one.example.filing.origin for one in held)
+    sizes = Counter(one.example.filing.origin for one in existing)
     named: Counter[str] = Counter()
     numbered: Counter[str] = Counter()
-    for one in held:
+    for one in existing:
         facts, origin = _facts(one), one.example.filing.origin
         named[origin] += (facts.content, facts.name) in by_name
         numbered[origin] += (facts.content, facts.list_id) in by_id
@@ -267,8 +275,8 @@ def _former_origins(rows: Sequence[_Facts], held: Sequence[Existing]) -> set[str
 
 
 def _pair(
-    rows: dict[Wanted, _Facts], own: dict[int, Existing], key: Callable[[_Facts], Hashable]
-) -> list[tuple[Wanted, Existing]]:
+    rows: dict[SourceRow, _Facts], own: dict[int, Existing], key: Callable[[_Facts], Hashable]
+) -> list[tuple[SourceRow, Existing]]:
     """Pairs with equal keys, in order. They are taken out of `rows` and `own`."""
     waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for example, one in own.items():
@@ -281,20 +289,22 @@ def _pair(
     return pairs
 
 
-def _reconcile(plan: Plan, wanted: Wanted, held: Existing, keeps_sign: bool) -> None:
-    old = held.example.filing
-    is_released = (old.flag, wanted.filing.flag) == (False, True) and not held.is_unpublished
-    if wanted.listed_as is None and (held.listed_as or held.example.sign in plan.renamed_signs):
-        plan.as_listed.append(held.example.id)
+def _reconcile(plan: Plan, wanted: SourceRow, existing: Existing, keeps_sign: bool) -> None:
+    old = existing.example.filing
+    is_released = (old.flag, wanted.filing.flag) == (False, True) and not existing.is_unpublished
+    if wanted.listed_as is None and (
+        existing.listed_as or existing.example.sign in plan.renamed_signs
+    ):
+        plan.as_listed.append(existing.example.id)
     # An example that leaves a private sign takes that privacy with it.
-    public = old.public and (keeps_sign or held.sign_public)
-    public = (public or is_released) and not wanted.is_refused
+    public = old.public and (keeps_sign or existing.sign_public)
+    public = (public or is_released) and not wanted.is_flagged_private
     filing = replace(wanted.filing, public=public)
-    if _wanted_facts(wanted).content != _facts(held).content:
+    if _wanted_facts(wanted).content != _facts(existing).content:
         if wanted.digest:
             fresh = replace(filing, public=public and wanted.filing.public)
             row = replace(wanted, filing=fresh)
-            plan.new[row], plan.earlier[row] = held.example, held
+            plan.new[row], plan.earlier[row] = existing.example, existing
             if public and not old.public:  # The yes is for the new recording alone.
                 filing = replace(filing, public=False, notes={**filing.notes, LISTED: "no"})
         # The old recording stays until a new one has worked, and its times stay with it.
@@ -305,7 +315,7 @@ def _reconcile(plan: Plan, wanted: Wanted, held: Existing, keeps_sign: bool) -> 
     elif not differences(old, filing) and old.public == public:
         plan.held += 1
     if filing != old:
-        plan.refiled.append((held.example, filing))
+        plan.refiled.append((existing.example, filing))
 
 
 def differences(old: Filing, new: Filing) -> list[str]:
@@ -317,7 +327,7 @@ def differences(old: Filing, new: Filing) -> list[str]:
     return changed + [c for c in columns if old.notes.get(c) != new.notes.get(c)]
 
 
-def _renamed_signs(pairs: Sequence[tuple[Wanted, Existing]]) -> dict[int, Name]:
+def _renamed_signs(pairs: Sequence[tuple[SourceRow, Existing]]) -> dict[int, Name]:
     """A sign keeps its id, and its examples from elsewhere, if its rows agree on a new name."""
     targets: defaultdict[int, set[Name | None]] = defaultdict(set)
     for wanted, (example, *_) in pairs:

@@ -1,13 +1,11 @@
-"""What sources ask for, what the dictionary holds already, and the report of what was done."""
+"""The two things that adding compares: the sources' rows, and the dictionary's examples."""
 
 import hashlib
 import os
 from ast import literal_eval
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, cast, get_args
+from typing import NamedTuple, cast
 
 from signdex.dictionary import Filing
 from signdex.dictionary.database import Database
@@ -19,18 +17,9 @@ from signdex.errors import explain
 from signdex.track import Span
 from signdex.tracking import Person
 
-Change = Literal[
-    "added", "refilmed", "repaired", "renamed", "updated", "published", "unpublished", "withdrawn",
-    "skipped",
-]  # fmt: skip
-Unmatched = Literal["no video", "no row"]
-"""A row of an export, or a video in its folder, that found no partner."""
-Kind = Change | Unmatched | Literal["failed", "warning", "note"]
-CHANGES: tuple[Change, ...] = get_args(Change)
-
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
+class SourceRow:
     """One example that a source asks for."""
 
     path: Path | None
@@ -51,7 +40,7 @@ class Wanted:
     """Another row flags the same footage as private."""
 
     @property
-    def is_refused(self) -> bool:
+    def is_flagged_private(self) -> bool:
         return self.filing.flag is False or self.shares_private_footage
 
     @property
@@ -68,7 +57,7 @@ class Source:
     name: str
     origin: str = ""
     """Stands for a list or a folder without giving its path away. Empty for a single file."""
-    wanted: list[Wanted] = field(default_factory=list)
+    wanted: list[SourceRow] = field(default_factory=list)
     doubtful: set[str] = field(default_factory=set)
     """Names of files and folders that it still has, though they could not be understood."""
     doubtful_ids: set[str] = field(default_factory=set)
@@ -141,35 +130,3 @@ def stored_track(database: Database, digest: str, tracker: str, person: str) -> 
             (digest, tracker, person),
         )
         return next((track for (track,) in rows if is_sound(track)), None)
-
-
-class Event(NamedTuple):
-    """A change to one example, an input that failed, or something to know."""
-
-    kind: Kind
-    text: str
-
-
-@dataclass
-class AddReport:
-    events: list[Event] = field(default_factory=list)
-    held: int = 0
-    """Examples that the dictionary held already, just as they were given."""
-    tracked: int = 0
-    """Recordings that had to be tracked or read."""
-    unpublished: int = 0
-    """New examples that start private, though no flag of their own says so."""
-    listener: Callable[[Event], None] | None = field(default=None, repr=False, compare=False)
-
-    def tell(self, kind: Kind, text: str) -> None:
-        self.events.append(Event(kind, text))
-        if self.listener:
-            self.listener(self.events[-1])
-
-    @property
-    def counts(self) -> Counter[Kind]:
-        return Counter(event.kind for event in self.events)
-
-    @property
-    def failures(self) -> list[str]:
-        return [event.text for event in self.events if event.kind == "failed"]

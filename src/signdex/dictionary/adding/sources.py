@@ -11,7 +11,8 @@ from pathlib import Path
 
 from signdex.dictionary import Filing
 from signdex.dictionary.adding.folders import read_folder, recordings_under
-from signdex.dictionary.adding.rows import AddReport, Source, Wanted, name_within
+from signdex.dictionary.adding.report import AddReport
+from signdex.dictionary.adding.rows import Source, SourceRow, name_within
 from signdex.dictionary.records import LISTED, listed_flag
 from signdex.errors import InputError, count, explain
 from signdex.formats import exports, lists
@@ -60,7 +61,7 @@ def read_sources(paths: Iterable[Path], choices: Choices, report: AddReport) -> 
         except (InputError, OSError) as error:
             report.tell("failed", explain(error, path))
     _tell_unmatched(exports, report)
-    files: dict[Path, Wanted] = {}
+    files: dict[Path, SourceRow] = {}
     for one in chain.from_iterable(source.wanted for source in sources):
         if one.path:
             files.setdefault(one.path, one)
@@ -93,7 +94,7 @@ def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
     if is_list(path):
         return list_source(path, choices, report)
     filing = Filing(path.stem, source=path.name).tidied()
-    return Source(path.name, wanted=[Wanted(path, filing, is_named=True)])
+    return Source(path.name, wanted=[SourceRow(path, filing, is_named=True)])
 
 
 def _tell_unmatched(exports: Sequence[tuple[Path, Export]], report: AddReport) -> None:
@@ -172,7 +173,7 @@ def _take_unannotated(
         if is_sure and len(place.parts) <= 2 and not _lasts(file, LONGEST_CLIP):
             gloss = place.parent.name or file.stem
             filing = Filing(gloss, public=False, origin=source.origin, source=name)
-            source.wanted.append(Wanted(file, filing.tidied(), is_named=True))
+            source.wanted.append(SourceRow(file, filing.tidied(), is_named=True))
         else:
             source.unannotated.add(name)
             report.tell("no row", str(file))
@@ -226,7 +227,7 @@ def _take(
             public if flag is None else flag, origin=source.origin, source=name,
             list_id=entry.id, given_start=entry.start, given_end=entry.end,
         ).tidied()  # fmt: skip
-        source.wanted.append(Wanted(file, filing, entry.row, entry.person, is_entry=is_entry))
+        source.wanted.append(SourceRow(file, filing, entry.row, entry.person, is_entry=is_entry))
     except InputError as error:
         source.doubtful |= {name} - {""}
         source.doubtful_ids |= {entry.id} - {""}

@@ -12,7 +12,8 @@ from pathlib import Path
 from signdex.dictionary import Dictionary, Example, Writer, decisions
 from signdex.dictionary.adding.cutting import Cut, CutRecording, Job, Part, prepare, stops_short_of
 from signdex.dictionary.adding.plan import Plan, differences
-from signdex.dictionary.adding.rows import AddReport, Source, Wanted, person_key, stored_track
+from signdex.dictionary.adding.report import AddReport
+from signdex.dictionary.adding.rows import Source, SourceRow, person_key, stored_track
 from signdex.dictionary.erasing import erase
 from signdex.dictionary.records import Recording, sign_label, signer_key
 from signdex.errors import SigndexError, explain
@@ -31,7 +32,7 @@ Filmed = tuple[str, Person]
 
 
 def refile(
-    dictionary: Dictionary, sources: Sequence[Source], plan: Plan, restored: Iterable[Wanted]
+    dictionary: Dictionary, sources: Sequence[Source], plan: Plan, restored: Iterable[SourceRow]
 ) -> None:
     """Make the changes that need no tracking, all at once."""
     origins = {source.origin: source.name for source in sources if source.origin}
@@ -82,7 +83,7 @@ def tell_refiled(plan: Plan, report: AddReport) -> None:
         report.tell("published" if public else "unpublished", sign_label(*name))
 
 
-def tell_stored(wanted: Wanted, public: bool, plan: Plan, report: AddReport) -> None:
+def tell_stored(wanted: SourceRow, public: bool, plan: Plan, report: AddReport) -> None:
     text = f"{wanted.filing.label}: {wanted.filing.source}"
     if wanted in plan.repairs:
         report.tell("repaired", text)
@@ -91,7 +92,7 @@ def tell_stored(wanted: Wanted, public: bool, plan: Plan, report: AddReport) -> 
         report.unpublished += not (public or plan.new[wanted] or wanted.filing.flag is False)
 
 
-def starts_public(db: sqlite3.Connection, wanted: Wanted, plan: Plan) -> bool:
+def starts_public(db: sqlite3.Connection, wanted: SourceRow, plan: Plan) -> bool:
     """Whether the new example's own flag is public, by what the dictionary holds at this moment."""
     filing, earlier = wanted.filing, plan.earlier.get(wanted)
     query = "SELECT id FROM signs WHERE (gloss, variant) = (?, ?)"
@@ -121,13 +122,13 @@ class Adder:
     cluster: str | None = None
 
     def __post_init__(self) -> None:
-        self._wanted: defaultdict[Filmed, defaultdict[Part, list[Wanted]]]
+        self._wanted: defaultdict[Filmed, defaultdict[Part, list[SourceRow]]]
         self._wanted = defaultdict(lambda: defaultdict(list))
         for wanted in chain(self.plan.new, self.plan.repairs):
             part = (wanted.filing.given_start, wanted.filing.given_end)
             self._wanted[wanted.digest or "", wanted.person][part].append(wanted)
         self._replaced: list[Example] = []
-        self._unsaved: list[tuple[Recording, list[tuple[Wanted, Cut]]]] = []
+        self._unsaved: list[tuple[Recording, list[tuple[SourceRow, Cut]]]] = []
         self._saved_at = 0.0
 
     def run(self, jobs: int | None) -> list[Example]:
@@ -161,7 +162,7 @@ class Adder:
         repaired = (self.plan.repairs.get(row) for row in chain(*self._wanted[filmed].values()))
         keep_video = self.keep_video or any(example and example.video for example in repaired)
         job = Job(path, digest, (), options, keep_video, self.scratch, None)
-        held = stored_track(
+        existing = stored_track(
             self.dictionary.database, digest, self._tracker_of(job), person_key(person)
         )
 
@@ -169,7 +170,7 @@ class Adder:
         shared = is_video(path) and keep_video and self.cluster is None
         size = CLIPS_PER_JOB if shared else len(parts)
         for first in range(0, len(parts), size):
-            yield replace(job, parts=tuple(parts[first : first + size]), track=held)
+            yield replace(job, parts=tuple(parts[first : first + size]), track=existing)
 
     def _recording(self, job: Job, track: bytes) -> Recording:
         return Recording(job.digest, track, self._tracker_of(job), person_key(job.options.person))
@@ -205,7 +206,7 @@ class Adder:
         if is_video(job.path) or time.monotonic() - self._saved_at > SAVE_EVERY:
             self._save()
 
-    def _damage(self, wanted: Wanted, prepared: CutRecording) -> str | None:
+    def _damage(self, wanted: SourceRow, prepared: CutRecording) -> str | None:
         """Why this file must not follow the one that its row had before."""
         earlier = self.plan.earlier.get(wanted)
         if earlier is None or earlier.footage.digest == wanted.digest:
@@ -239,7 +240,7 @@ class Adder:
             self._replaced += filter(None, [self.plan.new.get(wanted)])
             tell_stored(wanted, public, self.plan, self.report)
 
-    def _store(self, writer: Writer, wanted: Wanted, cut: Cut, recording: int) -> bool:
+    def _store(self, writer: Writer, wanted: SourceRow, cut: Cut, recording: int) -> bool:
         """Returns whether the example's flag is public."""
         if damaged := self.plan.repairs.get(wanted):
             segment = replace(
