@@ -198,15 +198,19 @@ def table2(_):
 
     Each pair is drawn once by each of seven writers whom the CRF was not trained on, as
     `benchmarks/filmed_numerals.py` describes. A trial is right if both numerals are read, in order,
-    with nothing extra. Settings were chosen on four other writers.
+    with nothing extra. Settings were chosen on the other writers. The last rows have a stop of
+    0.3 s in place of the slow transition.
     """
     trials, examples = filmed_numerals.pairs(), filmed_numerals.other_writers()
     filmed = filmed_numerals.filmed_tracks(trials)
     paper, full = (CrfSpotter(examples, features=name) for name in ("paper", "full"))
+    stopped = [trial.bare_track() for trial in filmed_numerals.pairs(stop=True)]
     runs = {
         "the paper's features": (paper, filmed),
         "default features": (full, filmed),
         "default features, true paths": (full, [trial.bare_track() for trial in trials]),
+        "the paper's features, true paths with a stop": (paper, stopped),
+        "default features, true paths with a stop": (full, stopped),
     }
     rows = [
         ["the paper, on its own videos", *PAPER_TABLE2, f"{sum(PAPER_TABLE2)} of 70", "92.8%", ""]

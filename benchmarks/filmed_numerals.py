@@ -5,6 +5,9 @@ taken to have 60 frames a second. Two are joined by a straight transition at 5 t
 speed that lasts at least 1 s. They are drawn on one spot or side by side, 1.4 to 2 face sizes high.
 A drawn hand follows the path in front of a still of a real person, at 640x360 and 15 frames a
 second, with camera noise and H.264 compression. The skin tracker reads the video.
+
+Pairs with a stop are not filmed, since they would leave the picture: the second numeral starts
+where the first ended, 0.3 s later.
 """
 
 from dataclasses import dataclass
@@ -30,7 +33,7 @@ PAIRS = ["83", "25", "96", "04", "12", "56", "97", "31", "60", "48"]
 PICTURE, RATE, UNTIMED_RATE = (640, 360), 15, 60
 STILLS = ("aslearn/signs/car.mp4", "office/signs/again.mkv", "office/signs/milk.mkv",
           "wlasl/videos/a.mp4", "wlasl/videos/about.mp4")  # fmt: skip
-WAIT = 0.5
+WAIT, STOP = 0.5, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +50,9 @@ class Pair:
         return Track.build(np.arange(len(self.path)) / RATE, centres=centres)
 
 
-def pairs():
+def pairs(*, stop=False):
     """Each of the paper's ten pairs, once by each test writer."""
-    return [_pair(numerals, writer) for numerals in PAIRS for writer in TEST_WRITERS]
+    return [_pair(numerals, writer, stop) for numerals in PAIRS for writer in TEST_WRITERS]
 
 
 def other_writers():
@@ -61,7 +64,7 @@ def filmed_tracks(chosen):
     return DATA.cached("filmed-numerals", _filmed_track, chosen, [pair.name for pair in chosen])
 
 
-def _pair(numerals, writer):
+def _pair(numerals, writer, stop):
     random = np.random.default_rng([0, *f"{numerals}{writer}".encode()])
     height, apart = random.uniform(1.4, 2.0), random.integers(2)
     strokes = []
@@ -76,10 +79,14 @@ def _pair(numerals, writer):
     (times, first), (later, second) = strokes
     speed = (travelled(first)[-1] + travelled(second)[-1]) / (times[-1] + later[-1])
     transition = np.hypot(*(second[0] - first[-1])) / (random.uniform(0.05, 0.2) * speed)
-    times, later = times + WAIT, later + WAIT + times[-1] + max(1.0, transition)
+    gap = max(1.0, transition)
+    if stop:
+        second, gap = second - second[0] + first[-1], STOP
+    times, later = times + WAIT, later + WAIT + times[-1] + gap
     ticks = np.arange(0, later[-1] + WAIT, 1 / RATE)
     path = resampled(np.vstack([first, second]), np.append(times, later), ticks)
-    return Pair(f"{numerals}-{writer}", tuple(numerals), path, int(random.integers(10**6)))
+    name = f"{numerals}-{writer}{'-stop' * stop}"
+    return Pair(name, tuple(numerals), path, int(random.integers(10**6)))
 
 
 def _filmed_track(pair):

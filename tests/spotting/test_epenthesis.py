@@ -7,10 +7,9 @@ from PIL import Image
 from signdex.dictionary import FITTED
 from signdex.errors import SigndexError
 from signdex.matching.segment import Segment
-from signdex.spotting.epenthesis import CrfSpotter
-from signdex.spotting.epenthesis import crf
+from signdex.spotting.epenthesis import CrfSpotter, crf
 from signdex.spotting.epenthesis.detector import Code, code_of, detect
-from signdex.spotting.epenthesis.features import SHAPE, describe
+from signdex.spotting.epenthesis.features import FEATURE_SETS, SHAPE, chain, describe
 from signdex.spotting.epenthesis.plot import write_height_plot
 from signdex.support.arrays import along_path, resampled, travelled
 from signdex.track import Track
@@ -35,12 +34,17 @@ SHAPES = {
 NAMES = list(SHAPES)
 
 
-def drawing(*names, rate=30, unit=1.0, timed=True, side=0, dwell=0.0):
-    """Shapes of 1.5 s each, joined at a tenth of that speed. `dwell` is a stop halfway in each."""
+def drawing(*names, rate=30, unit=1.0, timed=True, side=0, dwell=0.0, creep=0.0):
+    """Shapes of 1.5 s each, joined at a tenth of that speed.
+
+    Halfway through each, the hand takes `dwell` seconds to move `creep` to the right.
+    """
     times, points, spans = [], [], []
     for order, name in enumerate(names):
         path = along_path(np.array(SHAPES[name], float), 60) + np.array([130 * order, 0])
         speed = travelled(path)[-1] / 1.5
+        if dwell:
+            path[31:] += path[30] - path[31] + (creep, 0)
         start = times[-1] + np.hypot(*(path[0] - points[-1])) / (0.1 * speed) if times else 0.0
         times += list(start + np.linspace(0, 1.5, 60) + dwell * (np.arange(60) > 30))
         points += list(path)
@@ -81,20 +85,49 @@ def test_slow_transitions_are_dropped_at_any_rate_and_in_any_unit(form, spotter)
 
 
 def test_a_brief_dip_does_not_split_a_sign_but_a_long_one_does():
-    brief = drawing("z", dwell=0.5)[0]
-    profile, spans = detect(brief)
+    profile, spans = detect(drawing("z", dwell=0.5, creep=12)[0])
     assert (code_of(profile.height[5:-5]) == Code.SMALL).any()
     assert len(spans) == 1
-    assert len(detect(drawing("z", dwell=1.5)[0])[1]) == 2
+    assert len(detect(drawing("z", dwell=1.5, creep=36)[0])[1]) == 2
 
 
-def test_the_default_features_tell_the_direction_of_travel(spotter):
-    track = drawing("anticlockwise", "clockwise")[0]
-    assert read(spotter, track) == [3, 2]
+@pytest.mark.parametrize("rate", [30, 60])
+def test_a_brief_stop_separates_two_signs(rate):
+    spans = detect(drawing("z", dwell=0.35, rate=rate)[0])[1]
+    assert np.array(spans) == pytest.approx(np.array([(0, 0.76), (1.14, 1.85)]), abs=0.15)
 
 
-def test_the_papers_features_tell_shapes_by_their_angles():
-    assert read(CrfSpotter(drawn_examples(), features="paper"), drawing("n", "z")[0]) == [1, 0]
+def test_a_briefly_lost_hand_has_not_stopped():
+    track = drawing("clockwise")[0]
+    centres = track.centres.copy()
+    centres[16:28] = np.nan
+    profile, spans = detect(replace(track, centres=centres))
+    assert not profile.height[5:-5].all()
+    assert len(spans) == 1
+
+
+def test_a_twitch_after_a_stop_stays_with_its_sign():
+    times = np.arange(36) / 15
+    across = np.interp(times, [0, 1.5, 1.9, 2.1], [0, 300, 300, 322])
+    centres = np.full((len(times), 2, 2), np.nan)
+    centres[:, 0] = across[:, None]
+    (span,) = detect(Track.build(times, centres=centres))[1]
+    assert span.end > 1.9
+
+
+@pytest.mark.parametrize("features", FEATURE_SETS)
+def test_reversing_a_path_changes_the_answer(features):
+    spotter = CrfSpotter(drawn_examples(), features=features)
+    assert read(spotter, drawing("anticlockwise", "n", "clockwise", "z")[0]) == [3, 1, 2, 0]
+
+
+def test_reversing_a_chain_of_the_papers_features_changes_the_answer():
+    """Both ways have the same heights and angles, so only their order tells them apart."""
+    table = describe(drawn_examples(["clockwise"]).segments[0])
+    forward, backward = (chain(rows, "paper", mirror=False) for rows in (table, table[::-1]))
+    model = crf.Crf(crf.train([(forward, 0), (backward, 1)]), 2)
+    assert model.probabilities(forward)[0] > 0.9
+    assert model.probabilities(backward)[1] > 0.9
 
 
 def test_a_drawing_by_the_left_hand_is_not_mirrored(spotter):
@@ -130,7 +163,7 @@ def test_the_histogram_comes_from_joints_or_an_outline_and_a_bare_path_has_none(
     bare = path_only(segment.track)
     outline = np.broadcast_to(along_path(LOOP, 32), (len(bare), 2, 32, 2))
     tracks = (segment.track, replace(bare, outlines=outline), bare)
-    shapes = [describe(replace(segment, track=track), "paper")[:, 0, SHAPE] for track in tracks]
+    shapes = [describe(replace(segment, track=track))[:, 0, SHAPE] for track in tracks]
     assert [bool(np.isfinite(shape).all()) for shape in shapes] == [True, True, False]
     assert not np.allclose(*shapes[:2])
 
@@ -147,6 +180,15 @@ def test_the_model_is_cached_until_the_examples_change_or_it_is_damaged(tmp_path
     model.write_bytes(model.read_bytes()[:200])
     assert read(CrfSpotter(drawn_examples(["n", "z"]), tmp_path), track) == [1]
     assert len(trainings) == 3
+
+
+def test_a_model_cached_by_another_version_is_trained_again(tmp_path, monkeypatch):
+    CrfSpotter(drawn_examples(["z", "n"]), tmp_path, "paper")
+    trainings, train = [], crf.train
+    monkeypatch.setattr(crf, "train", lambda c: trainings.append(1) or train(c))
+    monkeypatch.setattr(crf, "VERSION", crf.VERSION + 1)
+    CrfSpotter(drawn_examples(["z", "n"]), tmp_path, "paper")
+    assert trainings
 
 
 def test_a_folder_that_cannot_take_the_cache_still_spots(tmp_path):

@@ -25,7 +25,7 @@ from signdex.track import Track
 
 MOST_SIGNS = 200
 """Training time grows with the square of the number of signs."""
-VERSION = 1
+VERSION = 2
 """Raise it with any change to the features or the training, so that caches are made again."""
 CHAINS_PER_SIGN = 12
 """A sign with fewer examples is made up to this many with varied copies."""
@@ -53,8 +53,8 @@ class CrfSpotter:
                 f"{examples.sign_count:,}. Use the default spotter (--method spans), or another "
                 "dictionary."
             )
-        key = f"crf-{features}-{VERSION}"
-        rows, tables = examples.described(key, partial(describe, features=features, trim=True))
+        key = f"crf-{VERSION}"
+        rows, tables = examples.described(key, partial(describe, trim=True))
         signs = examples.signs[rows].astype(np.int64)
         self._features, self._signs = features, examples.entries
         self.coverage = Coverage.of(signs, examples.sign_count)
@@ -64,7 +64,7 @@ class CrfSpotter:
         def fit() -> bytes:
             return train(self._training_chains(tables, signs))
 
-        source = key.encode() + signs.tobytes() + tables.tobytes()
+        source = f"{key}-{features}".encode() + signs.tobytes() + tables.tobytes()
         model = cached(folder / FITTED / f"crf-{features}", source, fit) if folder else fit()
         self._crf = Crf(model, examples.sign_count)
 
@@ -89,7 +89,7 @@ class CrfSpotter:
 
     def log_shares(self, segment: Segment) -> Floats:
         """Each sign's share of the CRF's probability, which leaves none for an unknown sign."""
-        shares = self._crf.probabilities(self._chain(describe(segment, self._features)))
+        shares = self._crf.probabilities(self._chain(describe(segment)))
         return np.asarray(np.log(np.maximum(shares, np.finfo(float).tiny)))
 
     def _chain(self, table: Floats) -> Chain:

@@ -6,6 +6,7 @@ read at that rate, and scaled so that its typical H while moving is T2.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -26,7 +27,9 @@ TYPICAL_FACES = (0.2, 1.0)
 TYPICAL_SHARE = 0.3
 """A typical H over the height of the path. This sets the rate of a path that has no times."""
 LONGEST_DIP = 8
-"""Ticks of small H, at a corner or a hold, that do not split a sign."""
+"""Ticks of small H that do not split a sign, if the hand only slows, as it does at a corner."""
+STILL = 2.0
+"""Below this H the hands have stopped for a whole window, which splits however brief the dip."""
 BRIEFEST = 4
 """A run needs this many ticks that are not small, and an H of `LEAST_PEAK`."""
 LEAST_PEAK = 1.5 * T1
@@ -54,6 +57,8 @@ class Profile:
     """(ticks, side) H in the paper's pixels; 0 where the hand is unseen or at rest."""
     angles: Floats
     """(ticks, side)"""
+    seen: Bools
+    """(ticks,) Whether H was measured for either hand."""
 
     @property
     def height(self) -> Floats:
@@ -70,19 +75,22 @@ def measure_heights(track: Track, active: Bools) -> Profile:
     """The profile of the hands that are marked in `active` (frames, side)."""
     times = _ticks(track)
     heights, angles = np.zeros((2, len(times), 2))
+    seen = np.zeros(heights.shape, bool)
     for side in np.flatnonzero(active.any(axis=0)):
         known = track.times[active[:, side]]
         path = resampled(track.centres[active[:, side], side], known, times)
         windows = sliding_window_view(np.pad(path, ((POINTS - 1, 0), (0, 0)), "edge"), POINTS, 0)
         heights[:, side], _, angles[:, side] = smallest_rectangles(windows.swapaxes(1, 2))
+        seen[:, side] = (known[0] <= times) & (times <= known[-1])
         if len(times) > 1:
             gaps = np.diff(known, prepend=known[0], append=known[-1])[np.searchsorted(known, times)]
             step = max(times[1] - times[0], np.median(np.diff(track.times)))
-            heights[gaps > LONGEST_LOSS * step, side] = 0
+            lost = gaps > LONGEST_LOSS * step
+            heights[lost, side], seen[lost, side] = 0, False
     typical = _typical(heights.max(axis=1))
     if has_face(track):
         typical = float(np.clip(typical, *np.multiply(TYPICAL_FACES, face_scale(track))))
-    return Profile(times, heights * T2 / (typical or 1), angles)
+    return Profile(times, heights * T2 / (typical or 1), angles, np.asarray(seen.any(axis=1)))
 
 
 def detect(track: Track) -> tuple[Profile, list[Span]]:
@@ -99,12 +107,28 @@ def detect(track: Track) -> tuple[Profile, list[Span]]:
 def kept_runs(profile: Profile) -> list[Span]:
     height = profile.height
     fast = np.flatnonzero(code_of(height) != Code.SMALL)
+    stops = np.flatnonzero(profile.seen & (height < STILL))
     runs = np.split(fast, np.flatnonzero(np.diff(fast) > LONGEST_DIP + 1) + 1)
     return [
-        _moving_span(run, profile.times)
+        _moving_span(part, profile.times)
         for run in runs
-        if len(run) >= BRIEFEST and height[run].max() >= LEAST_PEAK
+        if _could_be_sign(height[run])
+        for part in _between_stops(run, height, stops)
     ]
+
+
+def _could_be_sign(heights: Floats) -> bool:
+    return len(heights) >= BRIEFEST and heights.max() >= LEAST_PEAK
+
+
+def _between_stops(run: Ints, height: Floats, stops: Ints) -> Iterator[Ints]:
+    """A part too slight to be a sign stays with its neighbour."""
+    for stop in stops[(run[0] < stops) & (stops < run[-1])]:
+        before, after = run[run < stop], run[run > stop]
+        if _could_be_sign(height[before]) and _could_be_sign(height[after]):
+            yield before
+            run = after
+    yield run
 
 
 def _moving_span(run: Ints, times: Floats) -> Span:

@@ -8,11 +8,13 @@ import numpy as np
 
 from signdex.matching.segment import Segment, face_anchor
 from signdex.spotting.epenthesis.detector import (
+    POINTS,
     T2,
     code_of,
     kept_runs,
     measure_heights,
     pairwise_histogram,
+    smallest_rectangles,
 )
 from signdex.support.arrays import Floats, Ints, bridged, nearest_rows, resampled, travelled
 from signdex.track import SIDES, Span, Track
@@ -28,8 +30,11 @@ places are relative to a face."""
 JOINT_OUTLINE = [0, 1, 2, 3, 4, 3, 2, 5, 6, 8, 6, 5, 9, 10, 12, 10, 9, 13, 14, 16, 14, 13, 17, 18,
                  20, 18, 17]  # fmt: skip
 """From the wrist, up and down each finger."""
-STAGES = 8
-"""Parts of a sign in time. Most attributes are paired with one, since a chain has one label."""
+STAGES, BROAD_STAGES = 8, 4
+"""Parts of a sign, in order. Every link of a chain has the same label, so the CRF sees no order but
+that of the attributes which are paired with a stage."""
+WINDOW = 2.5
+"""Rows that a rectangle covers: about a tenth of the path, however fast the hand is."""
 TIME_SHARE = 0.1
 """How much time counts beside distance in spacing the rows, so that a still hand has some too."""
 
@@ -38,7 +43,7 @@ Binned = tuple[Ints, Floats]
 """For each link, some bins and its share in each."""
 
 
-def describe(segment: Segment, features: str, *, trim: bool = False) -> Floats:
+def describe(segment: Segment, *, trim: bool = False) -> Floats:
     """(SAMPLES, dominant and other hand, columns) NaN is unknown. `trim` drops slow ends."""
     track = segment.track.during(segment.span)
     table = np.full((SAMPLES, 2, MIRRORED + 1), np.nan, np.float32)
@@ -51,9 +56,7 @@ def describe(segment: Segment, features: str, *, trim: bool = False) -> Floats:
     runs = kept_runs(profile) if trim else []
     span = Span(runs[0].start, runs[-1].end) if runs else track.whole
     paths = [bridged(track.times, track.centres[:, side]) for side in sides]
-    times: Floats = np.linspace(*span, SAMPLES)
-    if features == "full":
-        times = _evenly_along(paths[0], track.times, span)
+    times = _evenly_along(paths[0], track.times, span)
     anchor = face_anchor(track, span.start)
     ticks = nearest_rows(profile.times, times)
     for hand, (side, path) in enumerate(zip(sides, paths, strict=True)):
@@ -74,9 +77,8 @@ def chain(table: Floats, features: str, *, mirror: bool) -> Chain:
         table[..., ANGLE] = np.pi - table[..., ANGLE]
     links: Chain = [{} for _ in range(STEPS)]
     for hand in np.flatnonzero(np.isfinite(table[0, :, 0])):
-        named = _papers(table[1::2, hand])
-        if features == "full":
-            named |= _added(table[:, hand])
+        rows = table[:, hand]
+        named = _papers(rows[1::2]) | (_added(rows) if features == "full" else _in_order(rows))
         for name, (bins, weights) in named.items():
             for link, some, shares in zip(links, bins.tolist(), weights.tolist(), strict=True):
                 link |= {f"{hand}{name}{b}": w for b, w in zip(some, shares, strict=True) if w > 0}
@@ -85,15 +87,48 @@ def chain(table: Floats, features: str, *, mirror: bool) -> Chain:
 
 def _papers(rows: Floats) -> dict[str, Binned]:
     """Section 2.4: the histogram's least and greatest value, H and the rectangle's angle."""
-    angle, heights = _soft(rows[:, ANGLE] / np.pi * 8, 8), rows[:, HEIGHT]
+    angle, heights = _angle_bins(rows[:, ANGLE]), rows[:, HEIGHT]
     least, greatest = rows[:, SHAPE].T
     return {
-        "height": _soft(np.minimum(3 * heights / T2, 6)),
+        "height": _height_bins(heights),
         "angle": angle,
         "code-angle": (angle[0] + 8 * code_of(heights)[:, None], angle[1]),
         "least": _soft(least * 150),
         "greatest": _soft(greatest * 60),
     }
+
+
+def _in_order(rows: Floats) -> dict[str, Binned]:
+    """H, the rectangle's angle and the change in that angle, each by the stage of the sign.
+
+    A state function of section 2.5 may read the whole sequence and its own position in it.
+    """
+    angles = _angles(rows[:, PLACE])
+    # A rectangle looks the same after half a turn.
+    turns = np.diff(np.unwrap(angles, period=np.pi)[::2])
+    return {
+        "staged-height": _staged(_height_bins(rows[1::2, HEIGHT])),
+        "staged-angle": _staged(_angle_bins(angles[1::2])),
+        "turning": _staged(_soft(np.clip(2 * turns, -2, 2))),
+        "turned": _staged(_soft(turns.cumsum() / np.pi * 2), BROAD_STAGES),
+        "to-turn": _staged(_soft(turns[::-1].cumsum()[::-1] / np.pi * 2), BROAD_STAGES),
+    }
+
+
+def _height_bins(heights: Floats) -> Binned:
+    return _soft(np.minimum(3 * heights / T2, 6))
+
+
+def _angle_bins(angles: Floats) -> Binned:
+    return _soft(angles / np.pi * 8, 8)
+
+
+def _angles(places: Floats) -> Floats:
+    """Of the smallest rectangle around the path near each row."""
+    rows = np.arange(float(SAMPLES))
+    near = rows[:, None] + np.linspace(-WINDOW / 2, WINDOW / 2, POINTS)
+    windows = resampled(places, rows, near.ravel()).reshape(SAMPLES, POINTS, 2)
+    return smallest_rectangles(windows).angles
 
 
 def _added(rows: Floats) -> dict[str, Binned]:
@@ -113,13 +148,16 @@ def _added(rows: Floats) -> dict[str, Binned]:
     if rows[0, FACE]:
         named["x"], named["y"] = _soft(2 * middles.real), _soft(2 * middles.imag)
         named["size"] = _soft(np.full(STEPS, np.log2(extent + 0.1)))
-    stage = _soft(np.linspace(0, STAGES - 1, STEPS))
     cell = _both(_soft(3 * within.real + 1.5), _soft(3 * within.imag + 1.5))
-    return {name: _both(one, stage) for name, one in named.items()} | {
+    return {name: _staged(one) for name, one in named.items()} | {
         # These two hold whichever end a shape is drawn from.
         "cell-heading": _both(cell, named["heading"]),
         "cell-slope": _both(cell, _soft(np.angle(moves) / np.pi * 4, 4)),
     }
+
+
+def _staged(values: Binned, stages: int = STAGES) -> Binned:
+    return _both(values, _soft(np.linspace(0, stages - 1, STEPS)))
 
 
 def _both(first: Binned, second: Binned) -> Binned:
