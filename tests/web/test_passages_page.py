@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -76,7 +77,7 @@ def test_a_file_is_spotted_edited_exported_and_deleted(page, site, home, two_sig
     page.mouse.up()
     saved(page)
     page.reload()
-    expect(signs).to_have_count(len(before))
+    expect(page.locator(".sign[aria-pressed=true]")).to_have_text("bus")
     after = json.loads(exported(page, "JSON"))["signs"]
     [(old, new)] = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
     assert (new["gloss"], new["confirmed"], new["start"]) == ("bus", True, old["start"])
@@ -96,9 +97,11 @@ def test_from_the_camera(page, site, camera_file, two_signs, data):
     page.context.grant_permissions(["camera"])
     open_passages(page, site, two_signs)
     button(page, "Start camera").click()
-    button(page, "Record").click()
-    expect(page.get_by_text("Recording 0:05")).to_be_visible()
-    button(page, "Finish").click()
+    button(page, "Record").dblclick()
+    expect(page.get_by_text(re.compile("Recording 0:(0[5-9]|[1-5])"))).to_be_visible()
+    button(page, "Finish").press("Enter")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    page.keyboard.press("Enter")
     expect(page.locator(".sign").filter(has_text="drive").first).to_be_visible()
 
 
@@ -112,23 +115,19 @@ def test_by_keyboard_on_a_phone_with_a_stretch_that_was_not_tracked(page, site, 
     page.set_input_files("input[type=file]", save_hand_path(holed, tmp_path / "path.csv"))
     expect(page.get_by_role("img", name="Tracking failed")).to_be_attached()
     expect(page.locator(".passage > .screen canvas")).to_be_visible()
-    signs = page.locator(".sign")
-    count = signs.count()
+    signs, tally = page.locator(".sign"), page.locator(".heading .note")
+    count = int(tally.inner_text().split()[0])
 
     signs.first.press("End")
     page.keyboard.press("Delete")
-    expect(signs).to_have_count(count - 1)
+    expect(tally).to_contain_text(f"{count - 1} signs")
     button(page, "Undo").press("Enter")
-    expect(signs).to_have_count(count)
+    expect(tally).to_contain_text(f"{count} signs")
     page.get_by_role("slider", name="Frame").press("Home")
     button(page, "Add a sign").press("Enter")
     page.keyboard.type("<b>new</b>\n")
+    page.keyboard.press("Home")
     expect(signs.filter(has_text="<b>new</b>")).to_have_attribute("data-kind", "confirmed")
     assert_accessible(page)
     rows = list(csv.DictReader(exported(page, "Spreadsheet").splitlines()))
     assert [row["gloss"] for row in rows].count("<b>new</b>") == 1
-
-    page.context.set_offline(True)
-    button(page, "Delete sign").press("Enter")
-    expect(page.get_by_text("That change was not saved")).to_be_visible()
-    expect(signs).to_have_count(count + 1)

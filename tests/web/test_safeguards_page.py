@@ -287,12 +287,13 @@ def test_a_passages_undo_outlasts_a_failed_request_and_a_reload(tabs, url, tmp_p
         expect(page.locator(".passage")).to_have_attribute("aria-busy", "false")
         expect(page.locator(".inspector").get_by_text("Loading…")).to_be_visible()
         expect(page.locator(".inspector .card")).to_have_count(0)
-    page.route("**/signs/0", lambda route: route.abort(), times=1)
-    button(page, "Undo").click()
-    expect(page.get_by_text("Connected again")).to_be_visible()
     page.reload()
     expect(signs).to_have_count(count - 1)
+    page.route("**/signs", lambda route: route.abort(), times=1)
     button(page, "Undo").click()
+    expect(page.get_by_text("Connected again")).to_be_visible()
+    expect(page.locator(".passage")).to_have_attribute("aria-busy", "false")
+    page.reload()
     expect(signs).to_have_count(count)
 
 
@@ -300,12 +301,23 @@ def test_a_filmed_passage_is_never_dropped_unasked(tabs, url, camera_file, tmp_p
     write_camera(camera_file, [write_video(tmp_path / "a.mp4")])
     page = tabs(f"{url}#passages")
     page.context.grant_permissions(["camera"])
-    page.route("**/passages?*", lambda route: None)
+    sent = []
+    page.route("**/passages?*", lambda route: sent.append(route))
     for name in ("Start camera", "Record", "Finish", "Cancel", "Discard"):
         button(page, name).click()
     expect(page.get_by_text("no other copy")).to_be_visible()
     page.keyboard.press("Escape")
     expect(button(page, "Try again")).to_be_visible()
+
+    button(page, "Discard").click()
+    button(page.get_by_role("dialog"), "Discard").click()
+    for name in ("Start camera", "Record"):
+        button(page, name).click()
+    with page.expect_request("**/passages?*"):
+        page.get_by_role("link", name="Dictionary").click()
+    expect(page.get_by_text("The recording has stopped")).to_be_visible()
+    sent[-1].fulfill(status=400, json={"code": "refused", "error": "no signing was found"})
+    expect(page.get_by_text("still held under Passages")).to_be_visible()
 
 
 def test_a_paused_welcome_screen_asks_for_nothing(page, site):

@@ -23,7 +23,7 @@ else:  # The server can check and describe only this kind on Python 3.11.
 
 Place = Literal["forehead", "face", "chest", "waist"]
 Change = Literal["removed", "removedExample", "renamed"]
-Stage = Literal["receiving", "tracking", "spotting", "keeping"]
+Stage = Literal["receiving", "tracking", "spotting", "keeping", "teaching", "ranking"]
 
 
 class RefusalError(SigndexError):
@@ -135,11 +135,20 @@ class SignAnswer(Answer):
     """Whether visitors to a public site get it."""
 
 
+class PartAnswer(Answer):
+    start: float
+    end: float
+    gloss: str | None
+    """Of its best match, if that is close."""
+
+
 class PageAnswer(Answer):
     signs: list[SignAnswer]
     total: int
     confident: bool | None
     """False means no close match."""
+    parts: list[PartAnswer]
+    """Each sign of a query that holds several."""
     warnings: tuple[str, ...]
 
 
@@ -195,9 +204,70 @@ class TimedSignAnswer(Answer):
     start: float
     end: float
     gloss: str | None
+    variant: str
     confirmed: bool
     """Whether a person has checked the gloss."""
+    rejected: list[str]
+    """The labels that a person has said it does not have."""
     candidates: list[MatchAnswer]
+
+
+class EditedAnswer(Answer):
+    signs: list[TimedSignAnswer]
+    """Those that were changed or added."""
+    version: int
+
+
+class TaughtAnswer(Answer):
+    added: int
+    removed: int
+    """Examples from this passage whose signs have since been changed."""
+    unseen: int
+    """Confirmed signs that show no hand, and were left out."""
+    ranked: int
+
+
+class TokenAnswer(Answer):
+    passage: str
+    name: str
+    timed: bool
+    video: bool
+    video_start: float
+    sign: TimedSignAnswer
+    reading: MatchAnswer
+    """The gloss that was sought, as this sign has it or may have it."""
+
+
+class ConcordanceAnswer(Answer):
+    tokens: list[TokenAnswer]
+    """The unconfirmed ones come first, and the likeliest of those first."""
+    frequent: list[tuple[str, int]]
+    """The commonest labels in the passages, with their counts."""
+
+
+class TierAnswer(Answer):
+    name: str
+    annotations: int
+
+
+class ElanFileAnswer(Answer):
+    id: str
+    media: list[str]
+    """The names of the recordings that it links."""
+    tiers: list[TierAnswer]
+    """The likeliest tier of glosses is first."""
+
+
+class ElanAnswer(Answer):
+    file: str
+    digest: str
+    tier: str
+    parent: str
+    """The tier that it takes its times from, if any."""
+    origin: int
+    """The recording's time, in milliseconds, at which the file's timeline begins."""
+    beyond: list[str]
+    """The annotations outside the recording. Like their signs' ids, these count from 0."""
 
 
 class PassageAnswer(Answer):
@@ -210,10 +280,15 @@ class PassageAnswer(Answer):
     whole: Span
     timed: bool
     video: bool
-    """Whether it has one. Its time zero is the start of `whole`."""
+    video_start: float
+    """The recording's time at which the video begins."""
     signs: list[TimedSignAnswer]
     untracked: list[Span]
     warnings: tuple[str, ...]
+    version: int
+    """Goes up by one with each change."""
+    elan: ElanAnswer | None
+    """Given if its signs are a tier of an ELAN file."""
 
 
 class ListedPassageAnswer(Answer):
@@ -222,6 +297,7 @@ class ListedPassageAnswer(Answer):
     """None if it is damaged, and can only be deleted."""
     made: str | None
     """The date and time, as in ISO 8601."""
+    tier: str | None
     signs: int
     confirmed: int
 
@@ -232,6 +308,7 @@ class PassagesAnswer(Answer):
     folder: str
     longest: int
     """The limit, in seconds."""
+    upload_bytes: int
 
 
 class ProgressAnswer(Answer):

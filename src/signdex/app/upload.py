@@ -28,7 +28,8 @@ QUERY_LIMIT = Limit(
     2, "Cut out the part with the sign, or use `signdex search` with --start and --end."
 )
 """With `stills.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
-PASSAGE_LIMIT = Limit(10, "Cut it into parts, or use `signdex spot`, which takes any length.")
+SPOT_LIMIT = Limit(10, "Cut it into parts, or use `signdex spot`, which takes any length.")
+PASSAGE_LIMIT = SPOT_LIMIT._replace(minutes=90)
 
 
 class Upload:
@@ -66,7 +67,7 @@ class Upload:
             if not stills or frame.time > stills[-1].time:
                 stills.append(Still.of(frame))
 
-        with self._opened() as path:
+        with self.opened() as path:
             # In a video where nobody was found, a click may yet find the signer.
             options = TrackingOptions(person=person)
             track = load_track(path, options, limit=QUERY_LIMIT, watch=keep, allow_nobody=True)
@@ -74,7 +75,7 @@ class Upload:
 
     def as_passage(self, progress: Callable[[float], object]) -> Track:
         """The Track alone. `progress` is told the share that is done."""
-        with self._opened() as path:
+        with self.opened() as path:
             if not self._is_video:
                 return load_track(path, limit=PASSAGE_LIMIT)
             watch = watch_progress(path, progress, PASSAGE_LIMIT)
@@ -87,7 +88,7 @@ class Upload:
         catalogue.check_has_signs()
         with input_faults():
             check_marks(options.get("start"), options.get("end"))
-        with self._opened() as path:
+        with self.opened() as path:
             result = catalogue.searcher(method).search(path, limit=QUERY_LIMIT, **options)
         return replace(result, query=self.name).as_json()
 
@@ -108,15 +109,15 @@ class Upload:
         if like:
             transcriber = Transcriber(catalogue.dictionary, view=SoughtClip(like, "query"))
         transcriber.check(settings)
-        with self._opened() as path:
+        with self.opened() as path:
             signers = load_signers(
-                path, settings.tracker, settings.person, settings.part, limit=PASSAGE_LIMIT,
+                path, settings.tracker, settings.person, settings.part, limit=SPOT_LIMIT,
                 watch=lambda frame: self.stop_if(abandoned),
             )  # fmt: skip
         return transcriber.spot_signers(signers, settings, self.name).as_json()
 
     @contextmanager
-    def _opened(self) -> Iterator[Path]:
+    def opened(self) -> Iterator[Path]:
         """A path to read it by. Errors call the file by the name that its owner knows."""
         with nullcontext(self.file.path) if self._is_video else self.file.with_suffix() as path:
             try:

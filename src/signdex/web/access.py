@@ -141,14 +141,16 @@ async def read_upload(
     service: Service,
     name: str,
     read: Callable[[Upload, Callable[[], bool]], Result],
+    limit: int | None = None,
 ) -> Result:
     """`read` gets the request's body, and a way to ask whether its sender has gone."""
-    _check_size(int(request.headers.get("content-length", 0)), name, service)
+    limit = limit or service.settings.upload_bytes
+    _check_size(int(request.headers.get("content-length", 0)), name, limit)
     with service.uploads.taken():
         upload, chunks = Upload(name), request.stream()
         try:
             while chunk := await asyncio.wait_for(anext(chunks, b""), service.settings.silence):
-                _check_size(upload.file.stream.tell() + len(chunk), name, service)
+                _check_size(upload.file.stream.tell() + len(chunk), name, limit)
                 await asyncio.to_thread(upload.file.stream.write, chunk)
         except (TimeoutError, ClientDisconnect):
             raise InputError(f"{name}: the upload broke off. Send it again.") from None
@@ -159,8 +161,7 @@ async def read_upload(
             gone.cancel()
 
 
-def _check_size(size: int, name: str, service: Service) -> None:
-    limit = service.settings.upload_bytes
+def _check_size(size: int, name: str, limit: int) -> None:
     if size > limit:
         raise RefusalError(
             "too_large",

@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 from signdex.app.answers import ProgressAnswer, RefusalError
 from signdex.app.catalogue import Catalogue
 from signdex.app.dictionaries import Dictionaries, Undos
+from signdex.app.elan import ElanFile
 from signdex.app.passages import Passages
 from signdex.app.query import EditableQuery
 from signdex.web.settings import Settings
@@ -34,7 +35,10 @@ class Service:
         self.passages = None if settings.site else Passages(dictionaries.home.with_name("passages"))
         """They are this computer's user's own, so a public site has none."""
         self.progress: dict[tuple[str, str], ProgressAnswer] = {}
-        """Of the passages that are being added, by visitor and job."""
+        """Of the passages that are being added or taught, by visitor and job."""
+        self.elan_files = VisitorStore[ElanFile](
+            each=2, most=4, most_bytes=settings.query_bytes, seconds=settings.signed_in_for
+        )
 
         self.queries = VisitorStore[EditableQuery](
             each=settings.queries_each, most=settings.queries, most_bytes=settings.query_bytes,
@@ -47,7 +51,7 @@ class Service:
         self.uploads = Slots(settings.uploads, "files")
         self.trackers = ThreadPoolExecutor(max(1, settings.cameras + settings.uploads), "tracking")
         self.adding_passage = threading.Lock()
-        """Apart from the lock of `passages`, so that edits do not wait while a video is written."""
+        """Apart from the lock of `passages`, so that edits do not wait while a video is copied."""
         self._locks = WeakKeyDictionary[object, threading.Lock]()
 
     def lock(self, shared: object) -> threading.Lock:
@@ -60,6 +64,7 @@ class Service:
 
     def expire(self) -> None:
         self.queries.expire()
+        self.elan_files.expire()
         self.keepers.expire()
 
 

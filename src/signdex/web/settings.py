@@ -83,6 +83,7 @@ class Settings:
     uploads: int = 4
     """Files being received or tracked at once. Correcting hands takes one of these places too."""
     upload_bytes: int = 500 * MEGABYTE
+    passage_bytes: int = 8000 * MEGABYTE
     json_bytes: int = MEGABYTE // 10
     silence: float = 20.0
     """Seconds without data after which a camera or an upload loses its place."""

@@ -37,6 +37,11 @@ async function send(url, options) {
   if (response?.ok) return response;
   const refusal = await response?.json().catch(() => null);
   if (refusal?.code) throw new ApiError(refusal);
+  return lost();
+}
+
+function lost(error) {
+  if (error?.name === "AbortError") throw error;
   update({ online: false });
   throw new ApiError({ code: "offline" });
 }
@@ -48,5 +53,5 @@ export function unlessGone(error) {
 
 export async function call(method, parts, options) {
   const response = await request(method, parts, options);
-  return response.status === 204 ? null : response.json();
+  return response.status === 204 ? null : response.json().catch(lost);
 }

@@ -9,6 +9,9 @@ export function button(label, iconName, onclick, kind = "") {
   return relabel(h(`button.button${kind}`, { type: "button", onclick }), label, iconName);
 }
 
+/** For an action that a double click must not do twice. */
+export const once = (action) => (event) => event.detail > 1 || action();
+
 export function relabel(element, label, iconName) {
   if (element.textContent === label) return element;
   if (element.classList.contains("bare")) element.title = label;

@@ -10,21 +10,21 @@ const FADES_AFTER = 6000;
 export const notices = h("div.notices", { role: "status" });
 export const announcer = h("div.unseen", { role: "status" });
 
-/** Errors stay until they are dismissed or replaced. */
-export function notify(text, { error = false } = {}) {
+/** Errors stay until they are dismissed or replaced. Only another `lasting` notice replaces one of those. */
+export function notify(text, { error = false, lasting = false } = {}) {
   const dismiss = () => notice.remove();
   const notice = h(
-    `div.notice${error ? ".error" : ""}`,
+    `div.notice${error ? ".error" : ""}${lasting ? ".lasting" : ""}`,
     { role: error && "alert" },
     icon(error ? "alert" : "check"),
     h("p", {}, text),
     button(t("dismiss"), "close", dismiss, ".quiet.bare"),
   );
-  fill(notices, notice);
-  if (!error) setTimeout(dismiss, FADES_AFTER);
+  fill(notices, !lasting && notices.querySelector(".lasting"), notice);
+  if (!error && !lasting) setTimeout(dismiss, FADES_AFTER);
 }
 
-export const clearErrors = () => notices.querySelector(".error")?.remove();
+export const clearErrors = () => notices.querySelectorAll(".error").forEach((notice) => notice.remove());
 
 /** For screen readers: what the eye has been shown some other way. */
 export const announce = (text) => say(announcer, text);

@@ -1,7 +1,7 @@
 // The mirrored preview, what it has to say, and its buttons.
 
 import { call } from "../api.js";
-import { blank, button, relabel, spinner } from "../controls.js";
+import { blank, button, once, relabel, spinner } from "../controls.js";
 import { fill, h, say } from "../dom.js";
 import { icon } from "../icons.js";
 import { forgetQuery, keepSource } from "../lookup/query.js";
@@ -18,7 +18,7 @@ const FOR_FILM = ["off", "denied", "missing"];
 
 /**
  * Calls `onquery(query)` after each sign or, given `onfilm`, that with the Blob of each recording,
- * which lasts up to `longest()` seconds. The stage's `data-status` is that of the device.
+ * which lasts up to `longest()` seconds, and whether Finish ended it. The stage's `data-status` is that of the device.
  */
 export function cameraPanel({ onquery, onfilm, longest }) {
   const video = h("video", { playsinline: true, disablepictureinpicture: true });
@@ -30,7 +30,7 @@ export function cameraPanel({ onquery, onfilm, longest }) {
   const stage = h("div.stage", {}, h("div.mirror", {}, video, overlay), hint, phase, message);
   const isOn = () => ["on", "starting"].includes(stage.dataset.status);
   const power = button("", null, () => (isOn() ? device.stop() : afterNotice(device.start)), ".power");
-  const record = button("", null, () => (onfilm ? toggleFilm() : setRecording(!stream.recording)), ".record");
+  const record = button("", null, once(() => (onfilm ? toggleFilm() : setRecording(!stream.recording))), ".record");
   const device = cameraDevice(video, showStatus);
   let stream = null;
   let refusal = null;
@@ -61,7 +61,7 @@ export function cameraPanel({ onquery, onfilm, longest }) {
 
   /** The browser films, so that no frame is dropped. Tracking would only take its time. */
   function toggleFilm() {
-    if (filming) return device.stop();
+    if (filming) return (filming.asked = true), device.stop();
     stream.close();
     stream = null;
     filming = film(video.srcObject, {
@@ -71,8 +71,9 @@ export function cameraPanel({ onquery, onfilm, longest }) {
         if (seconds >= longest() - 1) device.stop();
       },
       onend(blob) {
+        const { asked } = filming;
         filming = null;
-        onfilm(blob);
+        onfilm(blob, asked);
       },
     });
     setRecording(true);

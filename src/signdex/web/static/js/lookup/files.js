@@ -8,18 +8,18 @@ import { state } from "../state.js";
 import { t } from "../text.js";
 
 /** Refuses at once what the server would refuse only after the upload. */
-export async function checkFile(file) {
-  const limit = state.overview.upload_bytes;
+export async function checkFile(file, limit = state.overview.upload_bytes) {
   const refusal = (key) => new ApiError({ code: "refused", error: t(key, { name: file.name, limit: limit / 1e6 }) });
   if (file.size > limit) throw refusal("error.tooLarge");
   await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(refusal("error.unreadable")));
 }
 
-/** Drops count while the returned element is in the page. */
-export function filePicker(onfile) {
-  const input = h("input", { type: "file", hidden: true });
+/** Drops count while the returned element is in the page. With `multiple`, `onfile` gets them all. */
+export function filePicker(onfile, { multiple = false } = {}) {
+  const input = h("input", { type: "file", hidden: true, multiple });
+  const take = (files) => files.length && onfile(multiple ? [...files] : files[0]);
   input.onchange = () => {
-    if (input.files.length) onfile(input.files[0]);
+    take(input.files);
     input.value = "";
   };
   const target = h("div.drop", { hidden: true }, icon("file"), h("p", {}, t("file.drop")));
@@ -29,10 +29,10 @@ export function filePicker(onfile) {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       target.hidden = !(accepts() && type === "dragover");
-      if (accepts()) action?.(event.dataTransfer.files[0]);
+      if (accepts()) action?.(event.dataTransfer.files);
     });
   onFiles("dragover");
   onFiles("dragleave");
-  onFiles("drop", (file) => file && onfile(file));
+  onFiles("drop", take);
   return h("div.picker", {}, button(t("file.open"), "file", () => input.click()), input, target);
 }

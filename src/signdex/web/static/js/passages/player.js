@@ -4,12 +4,21 @@ import { address, call } from "../api.js";
 import { clamp, fill, h } from "../dom.js";
 import { figurePlayer } from "../media/figure.js";
 import { animate, HOLDS } from "../media/loop.js";
+import { clock, moment } from "../text.js";
 
 /** Seconds of a figure that are drawn at a time. */
 const PIECE = 10;
 
 /** A recording that has only frame numbers is played at the usual rate. */
 export const secondOf = ({ timed }) => (timed ? 1 : 30);
+
+/** Such as 1:05.20, on the ruler, the clock and each sign alike. */
+export function stamp(time, timed) {
+  const hundredths = Math.round(time * 100);
+  return timed ? `${clock(hundredths / 100)}.${String(hundredths % 100).padStart(2, "0")}` : moment(time, false);
+}
+
+export const told = ({ start, end }, timed) => ({ start: stamp(start, timed), end: stamp(end, timed) });
 
 /** Calls `ontick()` for each frame of the display. */
 export function passagePlayer(passage, ontick) {
@@ -51,7 +60,7 @@ export function passagePlayer(passage, ontick) {
   return player;
 }
 
-function videoMedium({ id, whole: [zero] }, screen) {
+function videoMedium({ id, video_start: zero }, screen) {
   const video = h("video", { src: address("passages", id, "video"), playsinline: true, disablepictureinpicture: true, preload: "auto" });
   video.muted = true;
   fill(screen, video);

@@ -1,25 +1,31 @@
-// The view for continuous signing: the list of passages, or one of them at `#passages/ID`.
+// The view for continuous signing: the list of passages, one of them at `#passages/ID`, or a concordance.
 
 import { call } from "../api.js";
 import { blank, spinner } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../text.js";
+import { CONCORDANCE, concordanceView } from "./concordance.js";
 import { passageEditor } from "./editor.js";
 import { passagesHome } from "./home.js";
+import { sent } from "./outbox.js";
 
 export function passagesView() {
   const element = h("div");
   const home = passagesHome();
-  let [editor, opening] = [null, null];
+  let [shown, opening] = [null, null];
+
+  function show(view) {
+    fill(element, (shown = view).element);
+    view.enter();
+  }
 
   async function open(id) {
     const { signal } = (opening = new AbortController());
     fill(element, h("div.blank", {}, spinner()));
     try {
-      editor = passageEditor(await call("GET", ["passages", id], { signal }));
-      fill(element, editor.element);
-      editor.enter();
+      await sent();
+      show(passageEditor(await call("GET", ["passages", id], { signal })));
     } catch (error) {
       if (signal.aborted) return;
       fill(element, blank(icon("alert"), t("passage.unopened"), error.message, h("a", { href: "#passages" }, t("passage.back"))));
@@ -29,15 +35,15 @@ export function passagesView() {
 
   return {
     element,
-    enter(id) {
-      if (id) return open(id);
-      fill(element, home.element);
-      home.enter();
+    enter(part) {
+      if (!part) show(home);
+      else if (part.startsWith(CONCORDANCE)) show(concordanceView(new URLSearchParams(part).get("sign")));
+      else open(part);
     },
     leave() {
       opening?.abort();
-      (editor ?? home).leave();
-      editor = null;
+      shown?.leave();
+      shown = null;
     },
   };
 }
