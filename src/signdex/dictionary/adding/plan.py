@@ -81,7 +81,7 @@ def plan_adding(
         (_facts(h).content, h.example.filing.origin, h.example.filing.source) for h in existing
     }
     for wanted, facts in rows.items():
-        # A file that was added under this very name is existing, even if its sign was renamed since.
+        # A file that was added under this very name is there, even if its sign was renamed since.
         file = (facts.content, wanted.filing.origin, wanted.filing.source)
         if (facts.content, facts.name) in known or (wanted.is_named and file in files):
             plan.held += 1
