@@ -38,6 +38,9 @@ LOOSER = 0.3
 """Seconds on each side of a span that was found."""
 SHORTLIST, NEAREST_EXAMPLES = 64, 3
 """So many signs are compared part by part, each through so many of its examples."""
+PARTS_SHARE, DEEPEST = 0.7, 4
+"""The say of parts where each sign has one example. Several examples already show how a sign
+varies, so it is divided by their mean number, and beyond `DEEPEST` parts are not compared."""
 PARTS_SCALE, PARTS_SHIFT = 1.2, -0.11
 """Bring the similarity of parts to the scale of wholes, which the calibration reads."""
 RIVALS = 4
@@ -65,7 +68,8 @@ class LearnedMatcher:
         self._embedded = embedded.examples
         self._jointless = SomeExamples(examples, embedded.jointless)
         self._mostly_jointed = len(signs) > len(embedded.jointless)
-        self.unembedded = Coverage.of(signs, sign_count).unseen
+        self._coverage = Coverage.of(signs, sign_count)
+        self.unembedded = self._coverage.unseen
         """The signs that have no example with joints."""
         self._unseen = np.setdiff1d(self.unembedded, self._jointless.kept_signs)
         self._made_with = np.zeros((3, sign_count), bool)  # by number of hands
@@ -102,9 +106,8 @@ class LearnedMatcher:
         assert self._index is not None
         around = Span(float(spans.min()), float(spans.max()))
         embeddings, wholeness = self.encoder.embed_spans(read_span(track, around), spans)
-        return self.encoder.calibration.evidence(
-            self._as_wholes(embeddings, self._index)
-        ), wholeness
+        similarity = self._as_wholes(embeddings, self._index)
+        return self.encoder.calibration.evidence(similarity), wholeness
 
     def _as_wholes(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
         common = commonness(self.encoder.weights, embeddings)[:, None]
@@ -116,13 +119,12 @@ class LearnedMatcher:
             return _path_evidence(self._all_paths, segment, sign_count)
         motion = read_segment(segment)
         embeddings, _ = self.encoder.embed_spans(motion, _crops(segment, motion))
-        evidence: Floats
-        if self._examples.all_tracked and segment.track.has_joints:
+        each = self.calibration.evidence(self._as_wholes(embeddings, index))
+        evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
+        if self._parts_share and segment.track.has_joints:
             query = Parts.of(self.encoder, segment, motion, embeddings)
-            evidence = self.calibration.evidence(self._by_parts(query, index))
-        else:
-            each = self.calibration.evidence(self._as_wholes(embeddings, index))
-            evidence = np.logaddexp.reduce(each) - math.log(len(each))
+            by_parts = self.calibration.evidence(self._by_parts(query, index))
+            evidence += self._parts_share * (by_parts - evidence)
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
         evidence[self.unembedded] = NEVER
@@ -149,8 +151,13 @@ class LearnedMatcher:
 
     def fill_caches(self) -> None:
         """Describe now all that a search may ask for, so that no user waits for it."""
-        if self._examples.all_tracked and len(self._embedded):
+        if self._parts_share:
             parts_of(self._examples, self.encoder)
+
+    @cached_property
+    def _parts_share(self) -> float:
+        depth = self._coverage.depth
+        return PARTS_SHARE / depth if 0 < depth <= DEEPEST and self._examples.all_tracked else 0
 
     @cached_property
     def _all_paths(self) -> "DtwMatcher":
