@@ -28,7 +28,7 @@ TYPICAL_SHARE = 0.3
 """A typical H over the height of the path. This sets the rate of a path that has no times."""
 LONGEST_DIP = 8
 """Ticks of small H that do not split a sign, if the hand only slows, as it does at a corner."""
-STILL = 2.0
+STILL = 1.0
 """Below this H the hands have stopped for a whole window, which splits however brief the dip."""
 BRIEFEST = 4
 """A run needs this many ticks that are not small, and an H of `LEAST_PEAK`."""
