@@ -9,6 +9,7 @@ from benchmarks import (
     epenthesis_paper,
     keeping,
     lookup,
+    queries,
     scores,
     search_paper,
     sizes,
@@ -25,7 +26,7 @@ def by_name(*benchmarks):
 
 
 GROUPS = {
-    "look-up": by_name(*lookup.BENCHMARKS, *scores.BENCHMARKS),
+    "look-up": by_name(*lookup.BENCHMARKS, *queries.BENCHMARKS, *scores.BENCHMARKS),
     "spotting": by_name(*spotting.BENCHMARKS),
     "papers": by_name(*search_paper.BENCHMARKS, *epenthesis_paper.BENCHMARKS),
     "speed": by_name(

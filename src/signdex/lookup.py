@@ -14,6 +14,7 @@ import numpy as np
 from signdex.dictionary import About, Dictionary, DictionaryLike, Sign, Snapshot
 from signdex.dictionary.derived import Derived
 from signdex.errors import InputError, SigndexError, count, explain
+from signdex.matching.doubts import FIDGET, is_fidget, poor_view
 from signdex.matching.hand_images import cut_hand_images
 from signdex.matching.matcher import Matcher
 from signdex.matching.methods import (
@@ -22,7 +23,9 @@ from signdex.matching.methods import (
     make_matcher,
     uses_hand_images,
 )
+from signdex.matching.readings import score_query
 from signdex.matching.segment import Hands, Segment
+from signdex.matching.sequence import MOST_SIGNS, find_signs
 from signdex.matching.span import find_segment
 from signdex.recordings import RUN_UP, Limit, Watch, is_video, load_track
 from signdex.support.arrays import Floats, Ints
@@ -31,6 +34,11 @@ from signdex.support.reading import PathName
 from signdex.track import SIDES, Side, Span, Track
 from signdex.tracking import Person, TrackingOptions
 
+SEVERAL = "the recording seems to hold several signs."
+DOUBTED = 0.1
+"""The most that any sign scores where the query seems not to be one sign."""
+CLEAR = 0.6
+"""The score that makes a close match although the hands were poorly seen."""
 _SIGNS_NAMED = 3
 
 Query = Track | PathName
@@ -66,7 +74,8 @@ class SearchResult:
     matches: list[Match]
     """The best signs, best first."""
     confident: bool
-    """False means no close match: the sign is probably not in the dictionary."""
+    """False means no close match: the sign is probably not in the dictionary, or else `warnings`
+    say what is wrong with the recording."""
     dictionary: About
     method: str
     warnings: tuple[str, ...]
@@ -76,21 +85,29 @@ class SearchResult:
     """Every sign of the dictionary, best first, to filter and page."""
     scores: Floats = field(repr=False)
     """The score of each of `sign_ids`."""
+    signs: tuple["SearchResult", ...] = ()
+    """If the recording holds several signs, the answer for each of them, in order."""
 
     def as_json(self) -> dict[str, Any]:
-        segment = self.segment
         return {
             "query": self.query,
+            **self._sign_json(),
+            "signs": [sign._sign_json() for sign in self.signs],
+            "method": self.method,
+            "dictionary": self.dictionary.name,
+            "language": self.dictionary.language or None,
+            "warnings": list(self.warnings),
+        }
+
+    def _sign_json(self) -> dict[str, Any]:
+        segment = self.segment
+        return {
             "confident": self.confident,
             "matches": [match.as_json() for match in self.matches],
             "start": round(segment.span.start, 3),
             "end": round(segment.span.end, 3),
             "hands": segment.hands,
             "dominant": segment.dominant,
-            "method": self.method,
-            "dictionary": self.dictionary.name,
-            "language": self.dictionary.language or None,
-            "warnings": list(self.warnings),
         }
 
 
@@ -165,24 +182,44 @@ class Searcher:
         if top < 1:
             raise SigndexError("top must be 1 or more.")
         with self._scoring:
-            (about, examples, _), scores = self._prepared.use(
-                lambda prepared: (prepared, prepared.matcher.score([segment]))
-            )
+            return self._prepared.use(lambda prepared: self._answer(prepared, segment, top, name))
+
+    def _answer(
+        self, prepared: Prepared, query: Segment, top: int, name: str | None
+    ) -> SearchResult:
+        about, examples, matcher = prepared
+        segment, scores = score_query(matcher, query)
         order = np.argsort(-scores.similarity[0], kind="stable")
         sign_ids, confidence = examples.sign_ids[order], scores.confidence[0][order]
+
+        parts = find_signs(matcher, query, float(confidence[0]))
+        doubts = [_several_warning(len(parts))] if parts else []
+        if segment.span_found and not parts and is_fidget(segment):
+            doubts = [FIDGET]
+        if doubts and confidence[0] > DOUBTED:
+            confidence = confidence * (DOUBTED / confidence[0])
+        unclear = poor_view(segment)
+        confident = scores.confident[0] and not doubts and (not unclear or confidence[0] > CLEAR)
+
         best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
         unseen = examples.sign_ids[scores.unseen].tolist()
         blind = unseen_warning(self.dictionary.signs(unseen[:_SIGNS_NAMED]), len(unseen))
+        warnings = (*segment.track.warnings, *unclear, *doubts, *scores.remarks, *blind)
         return SearchResult(
             name, [Match(sign, best[sign.id]) for sign in self.dictionary.signs(best)],
-            bool(scores.confident[0]), about, self.method,
-            (*segment.track.warnings, *scores.remarks, *blind), segment, sign_ids, confidence,
+            bool(confident), about, self.method, tuple(dict.fromkeys(warnings)), segment, sign_ids,
+            confidence, tuple(self._answer(prepared, part, top, name) for part in parts),
         )  # fmt: skip
 
     def _prepare(self) -> Prepared:
         examples = self.dictionary.examples()
         matcher = make_matcher(self.method, examples, self.dictionary.folder)
         return Prepared(self.dictionary.about(), examples, matcher)
+
+
+def _several_warning(total: int) -> str:
+    which = f"The first {total} are" if total == MOST_SIGNS else "They are"
+    return f"{SEVERAL} {which} looked up one by one. `signdex spot` transcribes a recording."
 
 
 def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
@@ -242,5 +279,6 @@ def read_query(
     except InputError as error:
         raise InputError(explain(error, path)) from None
     if images and is_video(path):
-        return replace(segment, hand_images=cut_hand_images(path, segment))
+        # A reading without the images could not be weighed against this one.
+        return replace(segment, hand_images=cut_hand_images(path, segment), rivals=())
     return segment

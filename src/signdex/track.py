@@ -113,6 +113,15 @@ class Track:
         rows: dict[str, Any] = {name: value[frames] for name, value in self.per_frame().items()}
         return replace(self, **rows)
 
+    def without_hands(self, hidden: Bools) -> Track:
+        """As if the hands were out of view where the (frames, side) mask is set."""
+        hands: dict[str, Any] = {
+            name: np.where(hidden.T, np.float32(np.nan), values.T).T
+            for name, values in self.per_frame().items()
+            if name in ("centres", "boxes", "joints", "outlines")
+        }
+        return replace(self, **hands)
+
     def during(self, span: Span) -> Track:
         """The frames inside `span`, allowing for times that were rounded to a millisecond."""
         first, last = np.searchsorted(self.times, [span.start - 6e-4, span.end + 6e-4])

@@ -11,6 +11,7 @@ from signdex.dictionary import Dictionary
 from signdex.errors import InputError
 from signdex.tracking import Hand, Observation, Tracker, TrackingOptions
 from signdex.video import Frame, read_frames
+from tests.postures import clasped, lingering
 from tests.synthetic import Signer, sign_span, sign_track
 
 GREY = Frame(0.0, np.full((480, 640, 3), 128, np.uint8))
@@ -106,3 +107,26 @@ def test_a_detailed_frame_is_shrunk_to_the_bound():
     still = Still.of(Frame(0, noise))
     assert len(still.jpeg) <= MOST_FRAME_BYTES
     assert still.frame().picture[0] == 1280
+
+
+@pytest.mark.parametrize("depth", [0.8, 1.2])
+def test_hands_clasped_at_the_chest_need_no_record_button(depth):
+    glances = film(*(clasped(index, depth)[0] for index in (0, 2, 4)))
+    assert [query.segment().hands for query in queries(glances)] == [1, 2, 1]
+    assert glances[-1].phase == "ready"
+
+
+def test_going_to_a_clasp_and_leaving_it_are_no_signs():
+    track, _ = clasped(0, 1.2)
+    waiting = lingering((-0.12, 1.2), 2, curls=[0.5] * 5, both=True)
+    assert not queries(film(waiting))
+    settled = waiting.take(waiting.times < 2.4)
+    (query,) = queries(film(settled, track.take(np.zeros(25, int)), track))
+    assert query.segment().hands == 1
+
+
+def test_a_dark_take_says_so():
+    track = sign_track(0, SIGNER)
+    camera, dark = Camera(lambda: Replay(track)), Still.of(Frame(0, GREY.image // 5)).jpeg
+    (query,) = queries([camera.push(row / 15, dark) for row in range(len(track))])
+    assert "light is too low" in query.state.track.warnings[0]

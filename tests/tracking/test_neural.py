@@ -230,3 +230,20 @@ def test_real_signer_turned_without_metadata_is_refused(data, tmp_path, quarters
     video = write_video(tmp_path / "a.mp4", [np.rot90(image, quarters) for image in images])
     with pytest.raises(InputError, match="sideways or upside down"):
         track_video(video)
+
+
+@pytest.mark.parametrize("start", [0.2, 0.5, 0.9, 1.3])
+def test_a_second_signer_is_noticed_however_short_their_sign(start):
+    def figures(time):
+        brief = ((-0.4, 0.3) if start < time < start + 0.5 else None), None
+        return [Figure(200, waving(time), size=44), Figure(460, brief, shirt=BLUE)]
+
+    assert Scene(figures, 2.4).track().warnings == (SECOND_SIGNER,)
+
+
+def test_a_hand_that_passes_for_a_small_face_is_nobody(monkeypatch):
+    signer = Figure(200, ((-1, 1.5), None), size=70)
+    phantom = Figure(*signer.place(RIGHT)[:1], y=signer.place(RIGHT)[1], size=20)
+    scene = Scene(lambda time: [signer, phantom, Figure(500, size=20)], 0.1)
+    monkeypatch.setattr(people, "Networks", lambda: scene)
+    assert [round((box[0] + box[2]) / 2) for box in find_people(scene.frames[0])] == [200, 500]

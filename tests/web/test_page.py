@@ -96,6 +96,17 @@ def test_several_signs_ask_for_a_span(page, site, tmp_path):
     assert answer.value.json()["span"][0] == 0
 
 
+def test_a_sentence_offers_each_of_its_signs(page, site, data):
+    page.goto(site)
+    page.set_input_files("input[type=file]", data / "aslearn/sentences/thatbusslow.mp4")
+    expect(page.get_by_role("heading", name="Several signs")).to_be_visible(timeout=30_000)
+    assert_accessible(page)
+    choice = page.locator(".parts .button", has_text="bus")
+    choice.click()
+    expect(best(page)).to_have_text("bus")
+    expect(choice).to_have_attribute("aria-pressed", "true")
+
+
 def test_keeping_renaming_removing_and_undoing(page, site):
     gloss = "<img src=x> & co"
     page.goto(site)

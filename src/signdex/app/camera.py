@@ -13,7 +13,7 @@ from signdex.app.watching import Hint, Hinter, Phase, SignDetector
 from signdex.errors import InputError
 from signdex.tracking import Observation, Tracker, make_tracker
 
-LEAD_IN = 0.5
+LEAD_IN = 0.7
 """Seconds kept from before the hands rose, which show where they rest."""
 LONGEST_RECORDING = 20.0
 SHORTEST_STEP = 1 / 40

@@ -1,15 +1,19 @@
 """One dictionary as the page shows it: browsed by word, filtered, or ranked against a query."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from signdex.app.answers import (
     DictionaryAnswer,
     EntryAnswer,
     ExampleAnswer,
     PageAnswer,
+    PartAnswer,
     Place,
     RefusalError,
     SignAnswer,
@@ -18,12 +22,15 @@ from signdex.app.articulation import Articulation
 from signdex.dictionary import Dictionary, Example, Sign
 from signdex.dictionary.derived import Derived
 from signdex.figure import Drawing, draw_figure
-from signdex.lookup import Searcher
+from signdex.figure.motions import motion_of
+from signdex.lookup import SEVERAL, Searcher, SearchResult
 from signdex.matching.methods import DEFAULT_METHOD
 from signdex.matching.segment import Hands, Segment
 from signdex.spotting.methods import DEFAULT_SPOTTING_METHOD
-from signdex.spotting.transcriber import Transcriber
 from signdex.track import Span
+
+if TYPE_CHECKING:
+    from signdex.spotting.transcriber import Transcriber
 
 MOST_CHOICES = 60
 """A note column with more values than this is free text."""
@@ -39,13 +46,19 @@ class Filters:
     """By column: one of its choices or, for free text, any part of it."""
 
 
+def note_filters(parameters: Mapping[str, str]) -> dict[str, str]:
+    """`Filters.notes`, from the page's parameters `note.COLUMN`."""
+    given = parameters.items()
+    return {name.removeprefix("note."): value for name, value in given if name.startswith("note.")}
+
+
 class Catalogue:
     """Every sign and example that is shown comes through here. It follows each change."""
 
     def __init__(self, dictionary: Dictionary) -> None:
         self.dictionary = dictionary
         self._searchers = cache(partial(Searcher, dictionary))
-        self._transcribers = cache(partial(Transcriber, dictionary))
+        self._transcribers = cache(partial(_transcriber, dictionary))
         self._signs = Derived(dictionary, lambda: {sign.id: sign for sign in dictionary.signs()})
         self._columns = Derived(dictionary, self._find_columns)
         self._articulation = Derived(dictionary, lambda: Articulation(self.searcher().prepare()))
@@ -124,8 +137,6 @@ class Catalogue:
         """The signs with another gloss that look most like this one."""
         order = self._articulation.get().alike(sign.id)
         if order is None:
-            from signdex.figure.pictures import motion_of  # that module loads Pillow
-
             if (motion := motion_of(self.dictionary, sign.id)) is None:
                 return []
             order = self.searcher().rank(motion).sign_ids
@@ -151,12 +162,14 @@ class Catalogue:
             passing = {sign.id: sign for sign in signs}
             scores = dict(zip(result.sign_ids.tolist(), result.scores.tolist(), strict=True))
             signs = [passing[sign] for sign in scores if sign in passing]
+        warnings = result.warnings if result else ()
         shown = signs[offset : offset + limit]
         return PageAnswer(
             signs=[self.sign_answer(sign, scores.get(sign.id)) for sign in shown],
             total=len(signs),
             confident=bool(result and result.confident) if query else None,
-            warnings=result.warnings if result else (),
+            parts=list(map(_part_answer, result.signs)) if result else [],
+            warnings=tuple(line for line in warnings if not line.startswith(SEVERAL)),
         )
 
     def entry(self, sign: Sign) -> EntryAnswer:
@@ -192,6 +205,17 @@ class Catalogue:
             column: sorted(found, key=str.casefold) if len(found) <= MOST_CHOICES else []
             for column, found in values.items()
         }
+
+
+def _part_answer(sign: SearchResult) -> PartAnswer:
+    start, end = sign.segment.span
+    return PartAnswer(start=start, end=end, gloss=sign.matches[0].gloss if sign.confident else None)
+
+
+def _transcriber(dictionary: Dictionary, method: str, features: str) -> Transcriber:
+    from signdex.spotting.transcriber import Transcriber  # a static site starts sooner without it
+
+    return Transcriber(dictionary, method, features)
 
 
 def _example_answer(example: Example) -> ExampleAnswer:

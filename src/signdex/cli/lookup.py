@@ -11,9 +11,11 @@ from signdex.cli import options, output
 from signdex.errors import InputError, SigndexError
 
 if TYPE_CHECKING:
-    from signdex.lookup import SearchResult
+    from signdex.lookup import Match, SearchResult
 
 MOST_WORDS = 5
+MOST_FOR_EACH = 3
+"""Matches that are printed for each of several signs."""
 
 
 @click.command("search")
@@ -72,24 +74,43 @@ def search_command(
                 _say_result(result, first=index == failures.count)
             failures.succeeded()
             if picture:
-                best = [match.sign for match in result.matches]
+                shown = [sign.matches[0] for sign in result.signs] or result.matches
+                best = [match.sign for match in shown]
                 write_picture(searcher.dictionary, best, picture, force=force)
 
 
 def _say_result(result: SearchResult, *, first: bool) -> None:
-    segment, about = result.segment, result.dictionary
-    start, end = segment.span
-    when = f"{start:.2f} to {end:.2f} s" if segment.track.timed else f"frames {start:g} to {end:g}"
-    hands = "{} hand" if segment.hands == 1 else "two hands, {} dominant"
+    about = result.dictionary
     where = f"{about.name}, {about.language}" if about.language else about.name
     if not first:
         output.say()
-    output.say(f"{result.query}: {when}, {hands.format(segment.dominant)}")
-    output.say(f"{'Matches' if result.confident else 'No close match. The nearest'} in {where}:")
+    if not result.signs:
+        output.say(f"{result.query}: {_how_signed(result)}")
+        output.say(
+            f"{'Matches' if result.confident else 'No close match. The nearest'} in {where}:"
+        )
+        _say_matches(result.matches)
+        return
+    output.say(f"{result.query}: several signs. The nearest to each in {where}:")
+    for number, sign in enumerate(result.signs, start=1):
+        verdict = "" if sign.confident else ", no close match"
+        output.say(f"Sign {number}: {_how_signed(sign)}{verdict}")
+        _say_matches(sign.matches[:MOST_FOR_EACH])
+
+
+def _how_signed(result: SearchResult) -> str:
+    segment = result.segment
+    start, end = segment.span
+    when = f"{start:.2f} to {end:.2f} s" if segment.track.timed else f"frames {start:g} to {end:g}"
+    hands = "{} hand" if segment.hands == 1 else "two hands, {} dominant"
+    return f"{when}, {hands.format(segment.dominant)}"
+
+
+def _say_matches(matches: list[Match]) -> None:
     output.say_table(
         [
             (f"{rank:>3}", f"{match.score:.0%}", match.sign.label, _other_words(match.also))
-            for rank, match in enumerate(result.matches, start=1)
+            for rank, match in enumerate(matches, start=1)
         ],
         right=(0, 1),
     )

@@ -14,6 +14,7 @@ from signdex.dictionary.packing import is_sound
 from signdex.matching.learned import Encoder, embeddings_of
 from signdex.matching.methods import encoder_of
 from signdex.matching.segment import Segment
+from signdex.matching.sequence import SAME_SIGN
 from signdex.matching.span import find_bouts
 from signdex.support.arrays import Floats, Ints
 from signdex.track import SIDES
@@ -23,9 +24,6 @@ SHORTEST, LONGEST = 0.25, 3.0
 """Seconds. About one dictionary video in a hundred lies beyond each."""
 SHORTEST_CUT = 0.08
 """For a span that was given, since signs in sentences are quick."""
-SAME_SIGN = 0.5
-"""The similarity above which two bouts of one recording show one sign. One signer's
-different signs reach it in under one pair in a hundred."""
 MOST_NEARER = 0.1
 """An example is far from its sign if over this share of other signs' examples are nearer."""
 STRANGERS = 2000
@@ -75,6 +73,17 @@ def _own_faults(example: Example, segment: Segment, encoder: Encoder) -> Iterato
     if not (SHORTEST_CUT if is_given else SHORTEST) <= end - start <= LONGEST:
         yield Finding(example, "odd span", f"it lasts {end - start:.2f} s, from {start:.2f} s")
     if is_given or not example.filing.source:  # Someone chose this part of the recording.
+        return
+    if (
+        example.video
+        and example.span
+        and not example.span.start < (start + end) / 2 < example.span.end
+    ):
+        detail = (
+            f"it is matched from {start:.2f} to {end:.2f} s, but its clip shows another part. "
+            "Remove it and add it again to renew the clip"
+        )
+        yield Finding(example, "odd span", detail)
         return
     for bout in find_bouts(track):
         if (bout.end < start or bout.start > end) and bout.end - bout.start >= SHORTEST:

@@ -14,9 +14,10 @@ from signdex.dictionary.clips import clip_path
 from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.packing import unpack_track
 from signdex.dictionary.records import LISTED, Example, Filing, Sign
-from signdex.errors import SigndexError
+from signdex.errors import InputError, SigndexError
 from signdex.matching.hand_images import unpack_hand_images
 from signdex.matching.segment import Segment
+from signdex.matching.span import find_segment
 from signdex.track import Span, Track
 
 CONTEXT = 15.0
@@ -125,7 +126,8 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
     for first in range(0, len(order), _BATCH):
         with database.reading() as db:
             rows = db.execute(
-                f"""SELECT recording, id, start, end, hands, dominant, hands_given, images
+                f"""SELECT recording, id, start, end, hands, dominant, hands_given, images,
+                        source != '' AND given_start IS NULL AND given_end IS NULL
                     FROM examples LEFT JOIN hand_images ON example = id
                     WHERE id {AMONG} ORDER BY recording, id""",
                 [id_list(row[0] for row in order[first : first + _BATCH])],
@@ -134,7 +136,7 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
             packed = dict(
                 db.execute(f"SELECT id, track FROM recordings WHERE id {AMONG}", [needed])
             )
-        for recording, example, start, end, hands, dominant, given, images in rows:
+        for recording, example, start, end, hands, dominant, given, images, found in rows:
             try:
                 if track is None or recording != current:
                     current, track = recording, unpack_track(packed[recording])
@@ -145,7 +147,20 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
                     f"from its source, and `signdex remove --example {example}` takes it out."
                 ) from error
             span = Span(start, end)
-            yield example, Segment(around(track, span), span, hands, dominant, bool(given), pixels)
+            stored = Segment(around(track, span), span, hands, dominant, bool(given), pixels)
+            yield example, _found_again(stored, track) if found and not given else stored
+
+
+def _found_again(stored: Segment, track: Track) -> Segment:
+    """Nobody chose this span, so today's rules choose it, whichever release added the example."""
+    try:
+        found = find_segment(track)
+    except InputError:
+        return stored
+    return Segment(
+        around(found.track, found.span), found.span, found.hands, found.dominant,
+        hand_images=stored.hand_images,
+    )  # fmt: skip
 
 
 def check_link_form(link: str) -> None:

@@ -16,6 +16,7 @@ from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.reader import load_segments, select_signs
 from signdex.dictionary.records import Sign
 from signdex.errors import SigndexError
+from signdex.matching import span
 from signdex.matching.matcher import Describe
 from signdex.support.arrays import Bools, Ints
 
@@ -72,6 +73,8 @@ class Snapshot:
     ) -> tuple[Ints, NDArray[Any]]:
         ids = self.example_ids if among is None else self.example_ids[among]
         with self._database.reading() as db:
+            # A cache goes out of date with the rules that find spans. Stored data does not.
+            key = key if _is_kept(db, key) else f"{key}-span-{span.VERSION}"
             found, stacked = read_descriptions(db, key, ids, few=among is not None)
         if not found.any():
             stacked = None
@@ -108,6 +111,11 @@ class Snapshot:
                 write_descriptions(db, key, fresh, kept=False)
             return True
         return False
+
+
+def _is_kept(db: sqlite3.Connection, key: str) -> bool:
+    query = "SELECT 1 FROM kinds JOIN descriptions ON kind = kinds.id WHERE key = ? AND kept"
+    return db.execute(query, (key,)).fetchone() is not None
 
 
 def read_descriptions(

@@ -15,6 +15,7 @@ from signdex.errors import count
 from signdex.evaluation.measures import MISS, rank, signs_by_word
 from signdex.matching.matcher import Describe, Examples, Matcher, SomeExamples
 from signdex.matching.methods import encoder_revision
+from signdex.matching.readings import score_query
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Ints
 from signdex.track import Span
@@ -143,7 +144,7 @@ class Ranker:
     def rank(self, gloss: str, segment: Segment | None) -> float:
         if segment is None or not self.knows(gloss):
             return MISS
-        scores = self._matcher.score([segment])
+        _, scores = score_query(self._matcher, segment)
         self.remarks |= dict.fromkeys(scores.remarks)
         if len(scores.unseen):
             self.remarks[UNSEEN] = None

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from signdex.matching.holds import AWAY, CHIN, Hold, away_from, hand_poses
 from signdex.matching.segment import (
     Hands,
     body_scale,
+    can_be_placed,
     extent_anchor,
     face_centres,
     face_scale,
     has_face,
 )
-from signdex.support.arrays import Bools, Floats
+from signdex.support.arrays import Bools, Floats, Ints
 from signdex.track import LEFT, RIGHT, SIDES, Side, Track
 
 CHEST = 1.2
-"""Hands rest no higher than this, even when clasped or on a desk."""
+"""Below this, a hand that stays put may be resting, as on a desk. Higher, it must be held there
+before and after the sign."""
 WAIST = 1.8
 """Below this a hand is at rest, unless the whole sign is made there."""
 LAP = 2.1
@@ -28,6 +31,14 @@ LIFT = 0.24
 EDGE = 0.15
 """The seconds at each end of a recording that show where the hands rest."""
 BRIEFEST_SIGN = 0.12
+BRIEF_WAIT, LONG_WAIT = 0.2, 0.45
+"""Hands rest in a pose that they hold briefly at both ends of a recording, or long at one."""
+IDLE_WAIT = 0.85
+"""Hardly any signer holds a sign's own first pose for this long."""
+REACHES = (AWAY, 0.55 * AWAY, 1.75 * AWAY)
+"""A base hand may hardly leave its rest, and an idle one shifts as the other lets go of it."""
+BRIEFEST_OUTING = 0.55
+"""Leaving rest, signing and coming back take at least this long."""
 LOW_SIGN_REACH = 0.17
 """How far from its usual place a hand must go, to be signing without rising."""
 GUESSED_REACH = 1.7
@@ -58,6 +69,44 @@ class Posture:
     """(frames, side)"""
     rests: bool = True
     """False for a bare path, which has no rise and no return to cut off."""
+
+    def poses(self, track: Track, frames: slice | Ints = slice(None)) -> Floats:
+        """(frames, side, points, 2) The hands' centres and fingertips, NaN where unknown."""
+        return hand_poses(self.places[frames], track.joints[frames], self.scale)
+
+
+def without_rest(track: Track) -> list[Track]:
+    """As if hands that rest high enough to pass for signing were out of view meanwhile.
+
+    Rest is where the hands stay before and after, so a hand that never leaves it is gone for good.
+    Some signers instead hold a sign's own first and last pose. Where it may be either, or where
+    it is unclear which hands leave, there is a Track for each view, the likeliest first.
+    """
+    if not (track.seen.any() and can_be_placed(track)):
+        return [track]
+    posture = find_posture(track)
+    times, poses = track.times, posture.poses(track)
+    if not (posture.rests and posture.raised[times <= times[0] + EDGE].any()):
+        return [track]
+    before, after = Hold.opening(times, poses), Hold.opening(times[::-1], poses[::-1])
+    briefer, longer = sorted((before.seconds, after.seconds))
+    returns = before.is_where(after) and (briefer >= BRIEF_WAIT or longer >= LONG_WAIT)
+    if not (returns or (before.is_restful and before.seconds >= LONG_WAIT)):
+        return [track]
+    by_hands: dict[bytes, Track] = {}
+    brief = []
+    for reach in REACHES:
+        away = away_from([before, after] if returns else [before], times, poses, reach)
+        signing = times[(away & posture.raised).any(axis=1)]
+        if len(signing) > 2 and np.ptp(signing) >= BRIEFEST_OUTING:
+            by_hands.setdefault(away.any(axis=0).tobytes(), track.without_hands(~away))
+        elif len(signing) > 2:
+            brief.append(track.without_hands(~away))
+    unrested, wait = list(by_hands.values()), briefer if returns else before.seconds
+    usual = returns and before.is_restful
+    if not (unrested and (usual or (wait >= IDLE_WAIT and before.depth > CHIN))):
+        return [track, *(unrested or brief)[:1]]
+    return unrested if usual and wait >= LONG_WAIT else [*unrested, track]
 
 
 def find_posture(track: Track) -> Posture:

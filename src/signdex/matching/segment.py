@@ -22,7 +22,8 @@ class Segment:
     """A query or an example, as every matcher takes it."""
 
     track: Track
-    """The whole recording, or at least the span with some margin."""
+    """The whole recording, or at least the span with some margin. A hand that rests where it could
+    be taken for signing is absent from it while it rests."""
     span: Span
     hands: Hands
     dominant: Side
@@ -32,6 +33,8 @@ class Segment:
     """(4, 50, 50) The paper's hand images, where there were pixels to cut them from."""
     span_found: bool = False
     """Nobody gave `span`, so a matcher may look a little beyond it."""
+    rivals: tuple["Segment", ...] = ()
+    """Less likely readings of the same recording, which `readings.score_query` lets match too."""
 
 
 class Anchor(NamedTuple):

@@ -4,24 +4,35 @@ Stored videos are cut by these spans, so every rule errs toward keeping too much
 shoulder widths and times in seconds.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from signdex.errors import InputError
-from signdex.matching.rest import BRIEFEST_SIGN, WAIST, Posture, find_handedness, find_posture
+from signdex.matching.hidden import with_hidden_hands
+from signdex.matching.holds import CHIN, PAUSE, Hold
+from signdex.matching.rest import (
+    BRIEF_WAIT,
+    BRIEFEST_SIGN,
+    EDGE,
+    LIFT,
+    WAIST,
+    Posture,
+    find_handedness,
+    find_posture,
+    without_rest,
+)
 from signdex.matching.segment import Hands, Segment, has_face
 from signdex.support.arrays import Bools, Floats, Ints
 from signdex.track import SIDES, Side, Span, Track
 
-PAUSE = 0.4
-"""A longer rest separates two bouts of signing."""
+VERSION = 2
+"""Raise it with any change to the spans that are found, so that examples are described again."""
 LONGEST_LOSS = 1.5
 """A hand that vanishes in mid-air for no longer than this was lost, not lowered."""
 MID_AIR = 0.9
 """The depth below the face's centre above which a hand is surely not on its way out of view."""
-CHIN = 0.5
-"""No rise starts above this depth."""
 TRAVEL_SPEED = 1.0
 """The least vertical speed of a rise or a return."""
 RISE_ENDS, RETURN_BEGINS = 0.5, 0.25
@@ -30,6 +41,13 @@ LONGEST_TRAVEL = 0.7
 SHORTEST_SPAN = 0.35
 LONGEST_HOLD = 0.5
 HOLD_RADIUS = 0.07
+TAIL_WEIGHT = 0.2
+"""What a bout counts for if it is under way as the recording opens: it may end an earlier word."""
+LONGEST_TAIL = 1.5
+RIVAL_WEIGHT = 0.5
+"""Such a bout, or the one after it, may still be the sign with this share of the other's weight."""
+SIGN_WEIGHT = 0.4
+"""About that of half a second at the face, or a second at the chest."""
 OVERHANG = 0.25
 """How far a given time may lie beyond the tracked frames, which are fewer than the video's."""
 
@@ -49,13 +67,36 @@ def find_segment(
 ) -> Segment:
     """The one sign in `track`. Whatever is given is taken as it is, and the rest is found.
 
-    Of several bouts of signing, the weightiest is the sign.
+    Of several bouts of signing, the weightiest is the sign. Where the recording can be read in
+    another way too, that reading is among the Segment's `rivals`.
     """
     if not track.seen.any():
         raise InputError(NO_HAND)
     if _is_one_point(track):
         raise InputError(MOTIONLESS)
     allowed = _allowed_frames(track, start, end)
+    measured, track = track, track if hands == 1 else with_hidden_hands(track)
+    views = without_rest(track) + ([] if track is measured else without_rest(measured)[:1])
+    views = [view for view in views if view.seen[allowed].any(axis=1).sum() > 1]
+    likeliest, *others = views or [track]
+    best, *rivals = _readings(likeliest, allowed, start, end, hands, dominant)
+    for view in others:
+        with suppress(InputError):
+            rivals += _readings(view, allowed, start, end, hands, dominant)[:1]
+    if hands == 2 and not best.track.during(best.span).seen.any(axis=0).all():
+        best = replace(best, track=track)  # The user says that the still hand takes part.
+    return replace(best, rivals=tuple(rivals))
+
+
+def _readings(
+    track: Track,
+    allowed: Bools,
+    start: float | None,
+    end: float | None,
+    hands: Hands | None,
+    dominant: Side | None,
+) -> list[Segment]:
+    """The likeliest first."""
     span_found = start is None and end is None
     posture = find_posture(track)
     up = posture.raised & allowed[:, None]
@@ -64,47 +105,64 @@ def find_segment(
             raise InputError(AT_REST)
         up = track.seen & allowed[:, None]
 
-    if start is None or end is None:
-        bouts = _bouts(track, replace(posture, raised=up))
-        main = max(bouts, key=lambda bout: _weight(track.times[bout], posture.places[bout]))
-        if len(main) == 1:
-            raise InputError(GLIMPSE)
-        found = _trimmed(track, posture, main)
-        if start is None:
-            start = found.start if end is None or found.start < end else track.times[main[0]]
-        if end is None:
-            end = found.end if found.end > start else track.times[main[-1]]
-    span = _recorded_part(track, Span(float(start), float(end)))
+    def span_of(bout: Ints) -> Span:
+        found, whole = _trimmed(track, posture, bout), track.times[bout[[0, -1]]]
+        first = start if start is not None else found.start
+        first = whole[0] if start is None and end is not None and first >= end else first
+        last = end if end is not None else found.end if found.end > first else whole[1]
+        return Span(float(first), float(last))
 
-    inside = _within(track, span)
-    up &= inside[:, None]
-    around = _within(track, span.widened(LONGEST_TRAVEL))
-    count, side = find_handedness(posture.places[around], up[around])
-    if dominant and not up[:, SIDES.index(dominant)].any():
-        # Only one hand signs, and the user knows better than the tracker which one it is.
-        track = _with_hands_swapped(track)
-    return Segment(
-        track,
-        span,
-        hands or count,
-        dominant or side,
-        hands_given=hands is not None,
-        span_found=span_found,
-    )
+    def reading(span: Span) -> Segment:
+        span = _recorded_part(track, span)
+        signing = up & _within(track, span)[:, None]
+        around = _within(track, span.widened(LONGEST_TRAVEL))
+        count, side = find_handedness(posture.places[around], signing[around])
+        # If only one hand signs, the user knows better than the tracker which one it is.
+        misnamed = dominant and not signing[:, SIDES.index(dominant)].any()
+        return Segment(
+            _with_hands_swapped(track) if misnamed else track, span, hands or count,
+            dominant or side, hands_given=hands is not None, span_found=span_found,
+        )  # fmt: skip
+
+    if start is not None and end is not None:
+        return [reading(Span(float(start), float(end)))]
+    bouts = _plausible_bouts(track, replace(posture, raised=up))
+    if len(bouts[0]) == 1:
+        raise InputError(GLIMPSE)
+    return [reading(span_of(bout)) for bout in bouts[: None if span_found else 1]]
 
 
 def find_bouts(track: Track) -> list[Span]:
     """Each stretch of signing between two rests, in order, without its rise and its return."""
     if not track.seen.any():
         return []
+    track = without_rest(track)[0]
     posture = find_posture(track)
     spans = [_trimmed(track, posture, bout) for bout in _bouts(track, posture)]
     return [span for span in spans if span.end - span.start >= BRIEFEST_SIGN]
 
 
+def sign_bouts(track: Track, sign: Span) -> list[Span]:
+    """`sign` and the other bouts that weigh enough to be signs too, in order.
+
+    A bout that is under way as the recording opens is the end of something else.
+    """
+    posture = find_posture(track)
+    bouts = _bouts(track, posture)
+    weights = [_weight(track.times[bout], posture.places[bout]) for bout in bouts]
+    least = min(SIGN_WEIGHT, RIVAL_WEIGHT * max(weights, default=0))
+    spans = [
+        _trimmed(track, posture, bout)
+        for bout, weight in zip(bouts, weights, strict=True)
+        if weight >= least and not (bout is bouts[0] and _opens_on_signing(track, posture, bout))
+    ]
+    apart = [span for span in spans if span.end < sign.start or span.start > sign.end]
+    return sorted([sign, *(span for span in apart if span.end - span.start >= SHORTEST_SPAN)])
+
+
 def raised(track: Track) -> Bools:
     """(frames, side) Whether each hand is seen, and away from rest."""
-    return find_posture(track).raised if track.seen.any() else track.seen
+    return find_posture(without_rest(track)[0]).raised if track.seen.any() else track.seen
 
 
 def _allowed_frames(track: Track, start: float | None, end: float | None) -> Bools:
@@ -159,6 +217,49 @@ def _bouts(track: Track, posture: Posture) -> list[Ints]:
     return np.split(frames, np.flatnonzero(apart) + 1)
 
 
+def _plausible_bouts(track: Track, posture: Posture) -> list[Ints]:
+    """The frames of the sign, then those of a rival if the recording opens on signing."""
+
+    def weight(bout: Ints) -> float:
+        return _weight(track.times[bout], posture.places[bout])
+
+    first, *others = _bouts(track, posture)
+    if not (posture.rests and _opens_on_signing(track, posture, first)):
+        return [max([first, *others], key=weight)]
+    later = max(others, key=weight, default=first[:1])
+    if (dip := _dip_after_hold(track, posture, first)) and weight(first[dip:]) > weight(later):
+        return [first[dip:], first]
+    if np.ptp(track.times[later]) < SHORTEST_SPAN:
+        return [max([first, later], key=weight)]
+    if weight(later) <= TAIL_WEIGHT * weight(first):
+        return [first]
+    return [later, first] if weight(first) >= RIVAL_WEIGHT * weight(later) else [later]
+
+
+def _opens_on_signing(track: Track, posture: Posture, bout: Ints) -> bool:
+    """Whether a hand is up from the first frame, and is not just rising."""
+    opening = bout[track.times[bout] <= track.times[0] + 2 * EDGE]
+    if not len(opening) or track.times[bout[0]] > track.times[0] + EDGE:
+        return False
+    heights = _heights(posture.places[opening])
+    return bool(heights[0] < WAIST - LIFT and heights[0] - heights.min() < LIFT)
+
+
+def _dip_after_hold(track: Track, posture: Posture, bout: Ints) -> int:
+    """The frame at which hands that sink from an opening hold turn to rise again, or else 0."""
+    times = track.times[bout]
+    hold = Hold.opening(times, posture.poses(track, bout))
+    if hold.seconds < 2 * BRIEF_WAIT:
+        return 0
+    depths = _upper_hand(times, posture.places[bout])
+    risen = np.maximum.accumulate(depths) - depths > LIFT
+    dip = int(depths[: risen.argmax() + 1].argmax())
+    stayed = posture.places[bout[dip], :, 1] < hold.pose[:, 0, 1] + LIFT
+    sunk = depths[dip] > MID_AIR and not stayed.any()
+    in_time = times[dip] - times[0] < LONGEST_TAIL and times[-1] - times[dip] > 2 * SHORTEST_SPAN
+    return dip if sunk and in_time else 0
+
+
 def _weight(times: Floats, places: Floats) -> float:
     """Signs last longer and go higher than fidgets do."""
     lift = np.clip(WAIST - _heights(places), 0.15, 0.8).mean()
@@ -177,7 +278,7 @@ def _trimmed(track: Track, posture: Posture, bout: Ints) -> Span:
             first, last = max(first - 1, 0), min(last + 1, len(bout) - 1)
         if times[last] - times[first] > 2 * LONGEST_HOLD:
             kept = bout[first : last + 1]
-            poses = _poses(track, posture, kept)
+            poses = posture.poses(track, kept).reshape(len(kept), -1, 2)
             early = first + _hold(track.times[kept], poses)
             late = last - _hold(-track.times[kept[::-1]], poses[::-1])
             # Otherwise both waits are one held pose, and that pose is the sign.
@@ -212,18 +313,12 @@ def _arrival(times: Floats, depths: Floats, share: float) -> int:
     return top + int(np.append(slowed[top:], True).argmax())
 
 
-def _poses(track: Track, posture: Posture, frames: Ints) -> Floats:
-    """(frames, points, 2) The hands' centres and fingertips, NaN where unknown."""
-    tips = track.joints[frames, :, 4::4, :2] - track.centres[frames, :, None]
-    places = posture.places[frames, :, None]
-    points = np.concatenate([places, places + tips / posture.scale], axis=2)
-    return points.reshape(len(frames), -1, 2)
-
-
 def _hold(times: Floats, poses: Floats) -> int:
     """The first frame to keep, if the opening pose is held for long before anything moves."""
     settled = int(np.searchsorted(times, times[0] + LONGEST_HOLD / 2))
-    moved = (np.abs(poses[settled:] - poses[settled]) > HOLD_RADIUS).any(axis=(1, 2))
+    later = poses[settled:]
+    first_seen = np.take_along_axis(later, np.isfinite(later).argmax(axis=0)[None], axis=0)
+    moved = (np.abs(later - first_seen) > HOLD_RADIUS).any(axis=(1, 2))
     return int(np.searchsorted(times, times[settled + moved.argmax()] - LONGEST_HOLD))
 
 

@@ -18,7 +18,7 @@ from signdex.tracking import TrackingOptions
 SIZE_LIMIT = 5000 * MEGABYTE
 ABANDONED_AFTER = 3600
 """Seconds after which a draft is taken for that of a killed process."""
-VERSION = 1
+VERSION = 2
 """Raise it with any change that alters a Track, so that older ones are not reused."""
 
 

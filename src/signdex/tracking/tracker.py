@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -29,6 +29,12 @@ SECOND_SIGNER = (
     "A second person signs in this video, and only the main signer was followed. "
     "To follow another, choose the person on the left or the right (--person)."
 )
+LOW_LIGHT = (
+    "The light is too low to see the fingers well. Face a window or turn on a light, "
+    "and record again."
+)
+DARK = 60
+"""Of 255. The brightest twentieth of the picture counts, since a dark backdrop does no harm."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,7 @@ class Observation:
     body: Floats | None = None
     held: bool = False
     """The face and body are an earlier frame's. The Track interpolates them once it can."""
+    dark: bool = False
 
 
 class Tracker(ABC):
@@ -91,7 +98,7 @@ class Tracker(ABC):
 
     def push(self, frame: Frame) -> Observation:
         """Look at the next frame, which must be later than the last."""
-        observation = self.observe(frame)
+        observation = replace(self.observe(frame), dark=is_dark(frame))
         self._observations.append(observation)
         self._picture = frame.picture
         return observation
@@ -105,7 +112,9 @@ class Tracker(ABC):
         rows = self._observations
         times = np.array([row.time for row in rows])
         held = np.array([row.held for row in rows], bool)
-        known: dict[str, Any] = {"picture": self._picture, "warnings": self.warnings()}
+        dark = 2 * sum(row.dark for row in rows) > len(rows)
+        warnings = (*self.warnings(), *[LOW_LIGHT] * dark)
+        known: dict[str, Any] = {"picture": self._picture, "warnings": warnings}
         for name in ("nose", "face_size", "shoulders", "body"):
             if (values := _stacked([getattr(row, name) for row in rows])) is not None:
                 known[name] = _interpolated(times, values, held)
@@ -137,6 +146,10 @@ class Tracker(ABC):
     def second_thoughts(self) -> list[Person]:
         """Whom else to try, best first, if hindsight says that the wrong person was followed."""
         return []
+
+
+def is_dark(frame: Frame) -> bool:
+    return bool((frame.image[::16, ::16].max(axis=2) >= DARK).mean() < 0.05)
 
 
 def _stacked(values: Sequence[Floats | float | None]) -> Floats | None:

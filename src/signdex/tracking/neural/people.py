@@ -6,17 +6,18 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from signdex.support.arrays import Floats
-from signdex.tracking.body import INDEXES
+from signdex.tracking.body import INDEXES, WRISTS
 from signdex.tracking.neural.networks import Body, Crop, Networks, distance, tiles
 from signdex.tracking.tracker import Box, Person
 from signdex.video import Frame
 
 SCAN_ALONE, SCAN_IN_COMPANY, SCAN_WHEN_LOST, SCAN_CLOSELY = 1.5, 0.4, 0.2, 2.0
 """Seconds between searches for people."""
+GLANCE_EVERY = 0.2
+"""Seconds between looks at someone else's hands, which a short sign raises for under a second."""
 NEWCOMER_AFTER = 2.0
 """Seconds without the signer before a stranger elsewhere in the picture may take over."""
 REMEMBERED = 12
@@ -37,7 +38,7 @@ class Someone:
 
     def __init__(self, frame: Frame, body: Body) -> None:
         self.first = self.body = body
-        self.since = self.seen = frame.time
+        self.since = self.seen = self.glanced = frame.time
         self.colours = _colours(frame, body)
         self.movement = 0.0
         """How far their raised hands have travelled."""
@@ -59,6 +60,15 @@ class Someone:
                 step = 0.6 if before is None else distance(place, before)
                 self.movement += min(step, 1.0) if step > 0.12 else 0.0
 
+    def note_arms(self, frame: Frame, body: Body) -> None:
+        """For someone whose hands are not followed. A hand out of view below still marks a rise."""
+        self.body, self.seen = body, frame.time
+        self.note_hands(
+            (side, point[:2])
+            for side, point in enumerate(body.points[INDEXES])
+            if point[3] > 0.7 or not is_raised(body, point)
+        )
+
     def is_at(self, body: Body, reach: float) -> bool:
         """Whether `body` is of this person's size, and near where they last were."""
         similar = abs(math.log(body.size / self.body.size)) < 0.5
@@ -76,7 +86,7 @@ class People:
         self.signer: Someone | None = None
         self.others: list[Someone] = []
         self.in_view = False
-        self._scanned = self._scanned_closely = -math.inf
+        self._scanned = self._scanned_closely = self._glanced = -math.inf
 
     def find_signer(self, frame: Frame) -> Body | None:
         """Measure the signer's body, searching the picture when that is due."""
@@ -95,6 +105,16 @@ class People:
 
     def company(self, frame: Frame) -> list[Someone]:
         return [other for other in self.others if frame.time - other.seen < 2]
+
+    def glance_at_others(self, frame: Frame) -> None:
+        """Measure one of the others, until each is known to sign."""
+        unknown = [other for other in self.company(frame) if not other.signs]
+        other = min(unknown, key=lambda other: other.glanced, default=None)
+        if self._choice is None and other and frame.time - self._glanced >= GLANCE_EVERY:
+            self._glanced = other.glanced = frame.time
+            body = self._networks.body(frame, other.body.crop)
+            if body and other.is_at(body, 0.5) and other.unlike(_colours(frame, body)) < ALIKE:
+                other.note_arms(frame, body)
 
     def second_thoughts(self, frame: Frame) -> list[Person]:
         """Points on whoever fits the user's choice better, now that all of them have been seen."""
@@ -136,9 +156,10 @@ class People:
             self._choose(frame, bodies)
         elif bodies:
             self._recover(frame, self.signer, bodies)
+        noted: list[Someone] = []
         for body in bodies:
             if self.signer and body is not self.signer.body:
-                self._note_other(frame, body)
+                self._note_other(frame, body, noted)
 
     def _choose(self, frame: Frame, bodies: list[Body]) -> None:
         best = max(bodies, key=lambda body: self._fit(frame, body), default=None)
@@ -190,8 +211,8 @@ class People:
             for other in self.others
         )
 
-    def _note_other(self, frame: Frame, body: Body) -> None:
-        near = [one for one in self.others if one.seen < frame.time and one.is_at(body, 2.0)]
+    def _note_other(self, frame: Frame, body: Body, noted: list[Someone]) -> None:
+        near = [one for one in self.others if one not in noted and one.is_at(body, 2.0)]
         other = min(near, key=lambda one: distance(one.body.nose, body.nose), default=None)
         if other is None:
             if not self.in_view:
@@ -199,9 +220,8 @@ class People:
             other = Someone(frame, body)
             self.others.sort(key=lambda one: (one.signs, one.seen))
             self.others = [*self.others[1 - REMEMBERED :], other]
-        other.body, other.seen = body, frame.time
-        fingers = enumerate(body.points[INDEXES])
-        other.note_hands((side, point[:2]) for side, point in fingers if point[3] > 0.7)
+        noted.append(other)
+        other.note_arms(frame, body)
 
 
 def boxes_of_people(frame: Frame) -> list[Box]:
@@ -243,11 +263,17 @@ def _find_bodies(
                 across, down = body.shoulders.mean(axis=0) - body.nose
                 if down > abs(across) / 2:  # a fist can pass for a face, but not for an upright one
                     found.append(body)
-    return found
+    return [body for body in found if not any(_is_hand_of(one, body) for one in known + found)]
+
+
+def _is_hand_of(person: Body, body: Body) -> bool:
+    """Whether `body` is a phantom: a hand can pass for the face of someone much smaller."""
+    nearest = min(distance(body.nose, point) for point in person.points[[*WRISTS, *INDEXES]])
+    return body.size < 0.6 * person.size and nearest < 0.5 * person.size
 
 
 def _colours(frame: Frame, body: Body) -> Floats:
     """The share of each colour on the head and chest."""
     patch = Crop(body.nose + np.array([0, 0.7 * body.size]), 1.5 * body.size).cut(frame, 32)
-    counts = cv2.calcHist([patch], [0, 1, 2], None, [4, 4, 4], [0, 256] * 3)
-    return np.asarray(counts.ravel() / counts.sum())
+    counts = np.bincount((patch // 64).reshape(-1, 3) @ [16, 4, 1], minlength=64)
+    return np.asarray(counts / counts.sum(), np.float32)

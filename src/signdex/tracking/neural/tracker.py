@@ -64,6 +64,7 @@ class NeuralTracker(Tracker):
 
     def observe(self, frame: Frame) -> Observation:
         self._frame = frame
+        self._people.glance_at_others(frame)
         followed = [self._follow(frame, side) for side in (RIGHT, LEFT)]
         first, second = followed
         if first and second and same_hand(first, second):

@@ -4,6 +4,7 @@ import { call } from "../api.js";
 import { blank, button, failed, loading, relabel } from "../controls.js";
 import { fill, h, narrow, say } from "../dom.js";
 import { icon } from "../icons.js";
+import { partPicker } from "../lookup/parts.js";
 import { announce } from "../notices.js";
 import { addButton } from "../own/actions.js";
 import { state, update, watch } from "../state.js";
@@ -17,12 +18,13 @@ export function signList({ ranked }) {
   const filters = filterBar(refresh);
   const heading = h("h2");
   const remarks = h("p.remarks");
+  const parts = partPicker();
   const cards = h(`ol.cards${ranked ? ".ranked" : ""}`);
   const empty = h("div");
   const more = button(t("list.more"), null, () => load(cards.children.length), ".more");
   const pause = button("", null, () => update({ paused: !state.paused }), ".quiet.bare");
   const head = h("div.head", {}, h("div.title", {}, heading, pause), filters.element);
-  const element = h("div.list", {}, head, remarks, cards, empty, more);
+  const element = h("div.list", {}, head, remarks, parts.element, cards, empty, more);
   more.hidden = true;
   watch(["paused"], () => relabel(pause, t(state.paused ? "list.play" : "list.pause"), state.paused ? "play" : "pause"));
   let [asking, asked] = [null, null];
@@ -33,6 +35,7 @@ export function signList({ ranked }) {
     element.classList.remove("unsure");
     say(heading, t(ranked ? "results.title" : "list.title"));
     fill(remarks);
+    parts.show(ranked ? state.query : null);
     fill(cards);
     if (element.isConnected) load(0);
   }
@@ -65,9 +68,13 @@ export function signList({ ranked }) {
     fill(empty, !page.total && nothing());
     const unsure = ranked && page.total > 0 && !page.confident;
     element.classList.toggle("unsure", unsure);
-    say(heading, ranked ? t(unsure ? "results.unsure" : "results.title") : t("list.count", { count: page.total }));
+    const several = page.parts.length > 0;
+    const title = several ? "results.several" : unsure ? "results.unsure" : "results.title";
+    say(heading, ranked ? t(title) : t("list.count", { count: page.total }));
+    parts.show(query, page.parts);
     const warnings = [...(query?.warnings ?? []), ...page.warnings];
-    say(remarks, [...(unsure ? [t("results.unsure.help")] : []), ...new Set(warnings.map(sentence))].join(" "));
+    const help = several ? t("results.several.help") : unsure && t("results.unsure.help");
+    say(remarks, [...(help ? [help] : []), ...new Set(warnings.map(sentence))].join(" "));
     const best = ranked && page.signs[0] && !unsure && t("results.announce", { gloss: labelOf(page.signs[0]) });
     if (!offset) announce(best || heading.textContent);
   }
