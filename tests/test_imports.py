@@ -11,7 +11,7 @@ SOURCE = Path(__file__).parents[1] / "src" / "signdex"
 LAYERS = [
     "support", "track", "video", "tracking", "formats", "recordings", "pose_export", "matching",
     "dictionary", "figure", "lookup", "spotting", "batches", "evaluation", "training", "builtin",
-    "app", "web", "cli",
+    "app", "web", "site", "cli",
 ]  # fmt: skip
 
 

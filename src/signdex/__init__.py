@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from signdex.lookup import SearchResult as SearchResult
     from signdex.lookup import search as search
     from signdex.recordings import track_recording as track_recording
+    from signdex.site.export import export_site as export_site
     from signdex.spotting.results import SpotResult as SpotResult
     from signdex.spotting.transcriber import Transcriber as Transcriber
     from signdex.spotting.transcriber import spot as spot
@@ -44,6 +45,7 @@ _HOMES = {
     "add": "dictionary.adding",
     "check": "dictionary.checking",
     "evaluate": "evaluation",
+    "export_site": "site.export",
     "search": "lookup",
     "show": "figure.pictures",
     "spot": "spotting.transcriber",

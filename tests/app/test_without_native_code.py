@@ -11,7 +11,7 @@ from signdex.dictionary.packing import pack_track
 from tests.test_imports import imported_by
 
 ABSENT = ["fastapi", "starlette", "pydantic", "cv2", "av", "PIL", "numba", "ai_edge_litert",
-          "platformdirs"]  # fmt: skip
+          "platformdirs", "threadpoolctl", "openpyxl", "defusedxml", "tqdm"]  # fmt: skip
 FILES = sorted(Path(signdex.app.__file__).parent.glob("*.py"))
 LOOK_UP = f"""
 import importlib, json, sys

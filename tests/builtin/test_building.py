@@ -14,7 +14,7 @@ from signdex.builtin.takes import bones_of, make_take
 from signdex.builtin.variants import Likeness, find_variants
 from signdex.dictionary import Dictionary
 from signdex.errors import SigndexError
-from signdex.figure.pictures import motion_of
+from signdex.figure.motions import motion_of
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.track import Track
 from signdex.training.wlasl import WlaslClip

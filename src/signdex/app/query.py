@@ -10,6 +10,7 @@ import numpy as np
 from signdex.app.answers import QueryAnswer, RefusalError, input_faults, pixels
 from signdex.app.stills import Stills
 from signdex.app.upload import PrivateFile, Upload
+from signdex.builtin.samples import sample_track
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import InputError
 from signdex.figure import Drawing, draw_figure
@@ -101,8 +102,6 @@ class EditableQuery:
 
     @classmethod
     def from_sample(cls, word: str, offered: Sequence[str]) -> EditableQuery:
-        from signdex.builtin.samples import sample_track  # that module loads Pillow
-
         if word not in offered:
             raise RefusalError("missing", "there is no such sample. `api/dictionaries` lists them.")
         return cls(sample_track(word))

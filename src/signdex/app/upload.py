@@ -18,7 +18,6 @@ from signdex.lookup import check_marks
 from signdex.matching.methods import DEFAULT_METHOD
 from signdex.matching.segment import Segment
 from signdex.recordings import Limit, is_video, load_signers, load_track, watch_progress
-from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber
 from signdex.support.reading import content_digest
 from signdex.track import Track
 from signdex.tracking import Person, TrackingOptions
@@ -30,6 +29,7 @@ QUERY_LIMIT = Limit(
 """With `stills.MOST_FRAME_BYTES`, this bounds the memory that a query takes."""
 SPOT_LIMIT = Limit(10, "Cut it into parts, or use `signdex spot`, which takes any length.")
 PASSAGE_LIMIT = SPOT_LIMIT._replace(minutes=90)
+_NEEDS_NAME = sys.platform in ("win32", "emscripten")
 
 
 class Upload:
@@ -100,6 +100,8 @@ class Upload:
         **options: Any,
     ) -> dict[str, Any]:
         """What `signdex spot --json` prints. The `options` are those of `SpotSettings`."""
+        from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber
+
         catalogue.check_has_signs()
         with input_faults():
             settings = SpotSettings(like=like.track if like else None, **options)
@@ -129,13 +131,13 @@ class Upload:
 class PrivateFile:
     """It has no name in any folder, so not even a crash leaves it behind.
 
-    Windows cannot open such a file a second time. There it has a name until it is closed.
+    Windows and browsers cannot open such a file again. There it has a name until it is closed.
     """
 
     def __init__(self, suffix: str = "") -> None:
         self._suffix = suffix
         self.stream: IO[bytes]
-        if sys.platform == "win32":
+        if _NEEDS_NAME:
             self.stream = tempfile.NamedTemporaryFile(suffix=suffix, delete=False)  # noqa: SIM115
             self._path = Path(self.stream.name)
             weakref.finalize(self, self._path.unlink)
@@ -154,7 +156,7 @@ class PrivateFile:
     @contextmanager
     def with_suffix(self) -> Iterator[Path]:
         """A path for readers that go by the suffix. It is only a link, and holds no data."""
-        if sys.platform == "win32":
+        if _NEEDS_NAME:
             yield self.path
             return
         with tempfile.TemporaryDirectory(prefix="signdex-") as folder:

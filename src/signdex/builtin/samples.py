@@ -11,7 +11,7 @@ import numpy as np
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import SigndexError
 from signdex.figure.body import resting_wrist
-from signdex.figure.pictures import motion_of
+from signdex.figure.motions import motion_of
 from signdex.support.arrays import resampled, smoothed
 from signdex.track import Track
 

@@ -48,7 +48,8 @@ SUBCOMMANDS = [
     lookup.search_command, lookup.show_command,
     keeping.add_command, keeping.check_command, keeping.info_command, keeping.list_command,
     keeping.remove_command, keeping.rename_command,
-    publishing.publish_command, publishing.unpublish_command, publishing.serve_command,
+    publishing.publish_command, publishing.unpublish_command,
+    publishing.site_command, publishing.serve_command,
     spotting.spot_command, spotting.track_command,
     training.train_command, training.evaluate_command,
 ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""`signdex publish`, `signdex unpublish` and `signdex serve`."""
+"""`signdex publish`, `signdex unpublish`, `signdex site` and `signdex serve`."""
 
 from __future__ import annotations
 
@@ -143,7 +143,8 @@ publish_command = _flag_command(
     """Let visitors get signs, examples or note columns.
 
     With nothing chosen, it says what is public now and changes nothing. Publishing a sign leaves
-    its private examples private. Visitors come only through `signdex serve --public`.
+    its private examples private. Visitors come only through `signdex site` or
+    `signdex serve --public`.
     """,
 )
 
@@ -156,6 +157,30 @@ unpublish_command = _flag_command(
     They stay in the dictionary, and in your own searches. `signdex remove` erases them.
     """,
 )
+
+
+@click.command("site")
+@options.dictionary
+@click.option(
+    "-o", "--output", "folder", type=options.FOLDER, metavar="FOLDER", required=True,
+    help="A new or empty folder, or one that this command wrote before.",
+)  # fmt: skip
+def site_command(dictionary: Path | None, folder: Path) -> None:
+    """Write a website that searches in the visitor's browser.
+
+    It holds only what is public, and any host of plain files can serve it. Run this again after
+    a change, and upload the folder again.
+    """
+    from signdex.dictionary import Dictionary
+    from signdex.site.export import export_site
+
+    opened = Dictionary.open(dictionary)
+    site = export_site(opened, folder)
+    _say_totals(opened)
+    output.say(
+        f"Wrote {folder}, with {count(site.videos, 'video')}. "
+        f"A visitor's first search downloads {site.download_bytes / 1e6:.0f} MB."
+    )
 
 
 def _address(_context: object, _parameter: object, text: str) -> IPv4Address | IPv6Address:

@@ -172,6 +172,11 @@ def alphabetical(sign: Sign) -> tuple[str, str, str]:
     return _plain(sign.gloss), sign.gloss, sign.variant
 
 
+def search_words(sign: Sign) -> list[str]:
+    """Its gloss and then its `also`, without case or accents."""
+    return [_plain(word) for word in (sign.gloss, *sign.also)]
+
+
 def containing(signs: Iterable[Sign], text: str) -> list[Sign]:
     """Whole words come first, then words that start so. A gloss comes before an `also`."""
     wanted = _plain(tidy(text))
@@ -179,7 +184,7 @@ def containing(signs: Iterable[Sign], text: str) -> list[Sign]:
     def closeness(sign: Sign) -> tuple[bool, bool, bool] | None:
         hits = (
             (word != wanted, not word.startswith(wanted), place > 0)
-            for place, word in enumerate(map(_plain, (sign.gloss, *sign.also)))
+            for place, word in enumerate(search_words(sign))
             if wanted in word
         )
         return min(hits, default=None)

@@ -15,6 +15,7 @@ from signdex.dictionary import Dictionary, DictionaryLike, Sign
 from signdex.dictionary.records import tidy
 from signdex.errors import SigndexError
 from signdex.figure.drawing import RATE, draw_figure
+from signdex.figure.motions import motion_of
 from signdex.figure.painting import Font, Painter, load_font
 from signdex.figure.shapes import PALETTE, Colour
 from signdex.matching.segment import Segment
@@ -63,16 +64,6 @@ def write_picture(
     check_new(path, force)
     ranked = enumerate(signs[:MOST_PANELS], start=1)
     write_sheet([_panel(dictionary, sign, f"{rank}. {sign.label}") for rank, sign in ranked], path)
-
-
-def motion_of(dictionary: Dictionary, sign: int) -> Segment | None:
-    """The example to draw a sign from: its first with finger joints, or else with a Track."""
-    fallback = None
-    for _, segment in dictionary.segments(example.id for example in dictionary.examples_of(sign)):
-        if segment.track.during(segment.span).has_joints:
-            return segment
-        fallback = fallback or segment
-    return fallback
 
 
 def _panel(dictionary: Dictionary, sign: Sign, title: str) -> Panel:

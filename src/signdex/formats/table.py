@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 import webencodings
 
 from signdex.errors import InputError
@@ -196,6 +195,8 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
 
 def read_sheets(path: Path, content: bytes, limit: int) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet, by name. `limit` is on the unpacked size."""
+    import openpyxl
+
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > limit:

@@ -1,6 +1,7 @@
 """Small tools for arrays: their type names, vectors, paths, and rows that stand for frames."""
 
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,3 +64,10 @@ def along_path(points: Floats, count: int) -> Floats:
 
 def _row_numbers(times: Floats, wanted: Floats) -> Floats:
     return np.asarray(np.interp(wanted, times, np.arange(len(times))))
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For work on matrices so small that more threads would only spin."""
+    from threadpoolctl import threadpool_limits
+
+    return cast(AbstractContextManager[object], threadpool_limits(1, "blas"))

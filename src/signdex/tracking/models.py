@@ -3,12 +3,12 @@
 import hashlib
 import os
 import shutil
-import subprocess
-import sys
+import struct
 import zipfile
 from pathlib import Path
 
 from signdex.errors import SigndexError
+from signdex.support.downloads import pip_download
 from signdex.support.writing import atomic_write
 
 FOLDER_VARIABLE = "SIGNDEX_MODELS"
@@ -30,6 +30,22 @@ _BY_HAND = (
     f"run `pip download {RELEASE} {' '.join(WHEEL_OPTIONS)}` on a machine that is online, put the "
     f"wheel in a folder here, and set {FOLDER_VARIABLE} to that folder."
 )
+# The body model's list of outputs, and the same list without the person's mask. LiteRT then
+# leaves out the layers that only the mask needs, which take 40% of the time.
+_WITH_MASK = struct.pack("<6i", 5, 337, 342, 297, 298, 339)
+_WITHOUT_MASK = struct.pack("<6i", 3, 337, 342, 298, 0, 0)
+
+
+def runnable_models() -> dict[str, bytes]:
+    """The models as the tracker runs them."""
+    models, body = ensure_models(), "pose_landmark_full"
+    return models | {body: models[body].replace(_WITH_MASK, _WITHOUT_MASK)}
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("signdex", appauthor=False) / "models"
 
 
 def ensure_models() -> dict[str, bytes]:
@@ -42,10 +58,7 @@ def ensure_models() -> dict[str, bytes]:
                 f"to download them, or {_BY_HAND}"
             )
         return models
-
-    from platformdirs import user_cache_path
-
-    folder = user_cache_path("signdex", appauthor=False) / "models"
+    folder = cache_folder()
     return _read(folder) or _fetch(folder)
 
 
@@ -95,37 +108,12 @@ def _fetch(folder: Path) -> dict[str, bytes]:
 
 
 def _download(folder: Path) -> None:
-    """Fetch the wheel with pip, which obeys the user's index, proxy and certificate settings."""
-    from tqdm import tqdm
-
     for leftover in folder.glob("*.whl"):  # from a killed run: pip would take it as complete
         leftover.unlink()
-    command = [sys.executable, "-P", "-m", "pip", "download", RELEASE, *WHEEL_OPTIONS,
-               f"--dest={folder}", "--progress-bar=raw", "--retries=2", "--no-input",
-               "--disable-pip-version-check"]  # fmt: skip
-    last = ""
-    with (
-        subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-        ) as pip,
-        tqdm(
-            desc="Fetching the tracking models (once)",
-            total=WHEEL_BYTES,
-            unit="B",
-            unit_scale=True,
-            leave=False,
-            disable=None,
-        ) as bar,
-    ):
-        for line in pip.stdout or ():
-            match line.split():
-                case ["Progress", done, "of", _]:
-                    bar.update(int(done) - bar.n)
-                case [_, *_]:
-                    last = line.strip()
-    if pip.returncode:
+    label = "Fetching the tracking models (once)"
+    if fault := pip_download([RELEASE, *WHEEL_OPTIONS], folder, label, WHEEL_BYTES):
         raise SigndexError(
-            f"The tracking models could not be downloaded (pip: {last}). Check the connection "
+            f"The tracking models could not be downloaded ({fault}). Check the connection "
             f"and the free space, and try again, or {_BY_HAND}"
         )
 

@@ -1,14 +1,20 @@
-"""Single frames as JPEGs, and a video made of them. Pillow and PyAV are loaded on first use."""
+"""Single frames as JPEGs, and a video made of them. Pillow and PyAV are loaded on first use.
+
+A browser has neither, and only decodes: `signdex_host` is the page's `js/device/host.js`.
+"""
 
 import io
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import IO
 
 import numpy as np
 
 from signdex.errors import InputError
 from signdex.support.arrays import Image
+from signdex.video.frames import Frame
 
 QUALITY = 82
 _BROKEN = "a frame is not a whole JPEG. Send each frame as one."
@@ -28,6 +34,8 @@ def encode_jpeg(image: Image, most_bytes: int) -> bytes:
 
 def jpeg_size(jpeg: bytes) -> tuple[int, int]:
     """Width and height, read without decoding the picture."""
+    if sys.platform == "emscripten":
+        return Frame(0, _decoded_by_host(jpeg)).picture
     import PIL.Image
 
     try:
@@ -37,12 +45,24 @@ def jpeg_size(jpeg: bytes) -> tuple[int, int]:
 
 
 def decode_jpeg(jpeg: bytes) -> Image:
+    if sys.platform == "emscripten":
+        return _decoded_by_host(jpeg)
     import PIL.Image
 
     try:
         return np.asarray(PIL.Image.open(io.BytesIO(jpeg), formats=["JPEG"]).convert("RGB"))
     except OSError as error:
         raise InputError(_BROKEN) from error
+
+
+@lru_cache(1)
+def _decoded_by_host(jpeg: bytes) -> Image:
+    import signdex_host as host
+
+    decoded = host.decodeJpeg(jpeg)
+    with_alpha = np.empty((decoded.height, decoded.width, 4), np.uint8)
+    decoded.data.assign_to(with_alpha.reshape(-1))
+    return with_alpha[..., :3]
 
 
 def write_jpegs(frames: Sequence[tuple[float, bytes]], target: IO[bytes]) -> None:

@@ -10,9 +10,6 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
-
 from signdex.errors import InputError
 from signdex.support.reading import MEGABYTE, find_spelling, folded, read_bytes
 from signdex.video import VIDEO_SUFFIXES
@@ -80,6 +77,9 @@ def read_document(path: Path) -> Document:
     content = read_bytes(path, SIZE_LIMIT)
     if content.count(b"<") - content.count(b"</") > ELEMENT_LIMIT:
         raise InputError(f"{path}: it has over {ELEMENT_LIMIT:,} elements. Split it into parts.")
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import DefusedXMLParser
+
     parser = DefusedXMLParser(target=TreeBuilder(insert_comments=True, insert_pis=True))
     try:
         parser.feed(content)

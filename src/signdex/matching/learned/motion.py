@@ -47,7 +47,7 @@ def read_motion(track: Track, around: Span) -> Motion:
     origin, width, neck = _body(track, around)
     at_centres = np.pad(track.centres, [(0, 0), (0, 0), (0, 1)])[:, :, None]
     joints = np.where(np.isfinite(track.joints), track.joints, at_centres)
-    joints = ((joints - np.append(origin, 0)) / width).astype(np.float32)
+    joints = ((joints - np.append(origin, [0])) / width).astype(np.float32)
     seen = track.seen.astype(np.float32)
     for side in range(2):
         joints[:, side], seen[:, side] = _filled(track.times, joints[:, side], seen[:, side])

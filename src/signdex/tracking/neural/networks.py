@@ -6,22 +6,22 @@ Each model looks at a crop and answers in full-size pixels.
 from __future__ import annotations
 
 import math
-import os
-import struct
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
-from signdex.support.arrays import Floats, Image
+from signdex.support.arrays import Floats, Image, Ints
 from signdex.tracking.body import NOSE, SHOULDERS, face_size
-from signdex.tracking.models import ensure_models
 from signdex.video import Frame
+
+if sys.platform == "emscripten":
+    from signdex.tracking.neural.browser import Model, warp
+else:
+    from signdex.tracking.neural.native import Model, warp
 
 # The wrist and the lower joints, which move least when the fingers do.
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
@@ -29,15 +29,10 @@ _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 FOUND = 0.5
 """The score from which any of the models has found what it looks for."""
 _MAX_GAIN = 3.0
-# The body model's list of outputs, and the same list without the person's mask. LiteRT then
-# leaves out the layers that only the mask needs, which take 40% of the time.
-_WITH_MASK = struct.pack("<6i", 5, 337, 342, 297, 298, 339)
-_WITHOUT_MASK = struct.pack("<6i", 3, 337, 342, 298, 0, 0)
+_GREY = np.array([9798, 19235, 3735], np.int32)
+"""The weights of red, green and blue, in 15 bits."""
 
-
-_loaded = threading.local()  # an interpreter serves one thread
-_loading = threading.Lock()
-_contents = cache(ensure_models)
+_loaded = threading.local()  # a Model serves one thread
 
 
 def distance(a: Floats, b: Floats) -> float:
@@ -75,12 +70,10 @@ class Crop:
         """Points given as fractions of the square, in full-size pixels."""
         return np.asarray(self.centre + (fractions - 0.5) * self.size @ self.axes)
 
-    def cut(self, frame: Frame, side: int, border: int = cv2.BORDER_REPLICATE) -> Image:
+    def cut(self, frame: Frame, side: int, *, black: bool = False) -> Image:
         corner = self.to_picture(np.full(2, 0.5 / side)) / frame.scale - 0.5
         matrix = np.column_stack([self.axes.T * (self.size / side / frame.scale), corner])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        patch = cv2.warpAffine(frame.image, matrix, (side, side), flags=flags, borderMode=border)
-        return np.asarray(patch, np.uint8)
+        return warp(frame.image, matrix, side, black=black)
 
     def misfit(self, better: Crop) -> float:
         """How badly this frames what `better` frames well. Joints suffer from about 1."""
@@ -123,14 +116,15 @@ class Watch:
         self._noticeable = max(6, 0.09 * float(self._before.max()))
 
     def changed(self, frame: Frame) -> float:
-        difference = cv2.absdiff(self._glance(frame), self._before)
+        difference = np.abs(self._glance(frame) - self._before)
         return float(np.count_nonzero(difference > self._noticeable) / difference.size)
 
-    def _glance(self, frame: Frame) -> Image:
-        patch = self._crop.cut(frame, 64, cv2.BORDER_CONSTANT)
+    def _glance(self, frame: Frame) -> Ints:
+        patch = self._crop.cut(frame, 64, black=True).astype(np.int32)
         # Averaging keeps a camera's noise from counting as change.
-        small = cv2.resize(patch, (32, 32), interpolation=cv2.INTER_AREA)
-        return np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), np.uint8)
+        rows = patch[::2] + patch[1::2]
+        small = (rows[:, ::2] + rows[:, 1::2] + 2) >> 2
+        return np.asarray((small @ _GREY + 2**14) >> 15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,21 +179,21 @@ class Networks:
     """Holds no state, so any number of trackers in any threads may share it."""
 
     def faces(self, frame: Frame, crop: Crop) -> list[Detection]:
-        outputs = _model("pose_detection").run(frame, crop, cv2.BORDER_CONSTANT, low=-1)
+        outputs = _run("pose_detection", frame, crop, black=True, low=-1)
         return [
             Detection(centre, size, around_body(points[0], points[1]))
             for centre, size, points in _detections(crop, 224, ((8, 2), (16, 2), (32, 6)), outputs)
         ]
 
     def palms(self, frame: Frame, crop: Crop) -> list[Detection]:
-        outputs = _model("palm_detection_lite").run(frame, crop, cv2.BORDER_CONSTANT)
+        outputs = _run("palm_detection_lite", frame, crop, black=True)
         return [
             Detection(centre, size, Crop.along(centre, 2.6 * size, points[2] - points[0], size / 2))
             for centre, size, points in _detections(crop, 192, ((8, 2), (16, 6)), outputs)
         ]
 
     def body(self, frame: Frame, crop: Crop) -> Body | None:
-        raw, score, heat = _model("pose_landmark_full").run(frame, crop)
+        raw, score, heat = _run("pose_landmark_full", frame, crop)
         if score.item() < FOUND:
             return None
         raw = raw.reshape(39, 5)
@@ -209,14 +203,14 @@ class Networks:
 
     def recrop(self, frame: Frame, rough: Crop) -> Crop:
         """The hand model's view, from the rough one that the body's points give."""
-        (raw,) = _model("hand_recrop").run(frame, rough)
+        (raw,) = _run("hand_recrop", frame, rough)
         centre, bottom = rough.to_picture(raw.reshape(2, 2) / 256)
         size = max(1.0, 2 * distance(centre, bottom))
         return Crop.along(centre, size, centre - bottom, 0.1 * size)
 
     def hand(self, frame: Frame, crop: Crop, *, lite: bool = False) -> Sighting | None:
         name = "hand_landmark_lite" if lite else "hand_landmark_full"
-        raw, score, right, _ = _model(name).run(frame, crop)
+        raw, score, right, _ = _run(name, frame, crop)
         if score.item() < FOUND:
             return None
         raw = raw.reshape(21, 3) / 224
@@ -225,52 +219,17 @@ class Networks:
         return Sighting(joints, score.item(), 2 * right.item() - 1)
 
 
-class _Model:
-    def __init__(self, content: bytes) -> None:
-        with _quiet():
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
-            self._interpreter.allocate_tensors()
-        (source,) = self._interpreter.get_input_details()
-        self._input = self._interpreter.tensor(source["index"])
-        self._side = int(source["shape"][1])
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-
-    def run(
-        self, frame: Frame, crop: Crop, border: int = cv2.BORDER_REPLICATE, low: float = 0
-    ) -> list[Floats]:
-        """The outputs for a crop whose values are spread from `low` to 1."""
-        patch = crop.cut(frame, self._side, border)
-        # A dim picture is brightened to what the models were trained on.
-        gain = min(_MAX_GAIN, max(1.0, 180 / max(1, int(patch[::8, ::8].max()))))
-        np.multiply(patch, np.float32(gain * (1 - low) / 255), out=self._input()[0])
-        if low:
-            self._input()[0] += low
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index) for index in self._outputs]
-
-
-def _model(name: str) -> _Model:
-    models: dict[str, _Model] = vars(_loaded)
+def _run(
+    name: str, frame: Frame, crop: Crop, *, black: bool = False, low: float = 0
+) -> list[Floats]:
+    """A model's outputs for a crop whose values are spread from `low` to 1."""
+    models: dict[str, Model] = vars(_loaded)
     if name not in models:
-        with _loading:
-            content = _contents()[name]
-            if name == "pose_landmark_full":
-                content = content.replace(_WITH_MASK, _WITHOUT_MASK)
-            models[name] = _Model(content)
-    return models[name]
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """LiteRT announces its delegate on standard error, and has no setting to stop it."""
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
+        models[name] = Model(name)
+    patch = crop.cut(frame, models[name].side, black=black)
+    # A dim picture is brightened to what the models were trained on.
+    gain = min(_MAX_GAIN, max(1.0, 180 / max(1, int(patch[::8, ::8].max()))))
+    return models[name].run(patch, gain * (1 - low) / 255, low)
 
 
 def _sigmoid(values: Floats) -> Floats:

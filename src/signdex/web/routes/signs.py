@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from signdex.app.answers import EntryAnswer, PageAnswer, Place, RefusalError
-from signdex.app.catalogue import PAGE, Filters
+from signdex.app.catalogue import PAGE, Filters, note_filters
 from signdex.app.upload import Upload
 from signdex.matching.segment import Hands
 from signdex.spotting.results import CANDIDATES
@@ -19,7 +19,6 @@ from signdex.web.access import FILE_ROUTE, FileName, OneExample, OneSign, Shown,
 router = APIRouter(prefix="/dictionaries/{dictionary}", tags=["signs"])
 Count = Annotated[int, Query(ge=1, le=100)]
 HandCount = Annotated[int | None, Query(ge=1, le=2)]
-NOTE = "note."
 
 
 class RecordingParameters(BaseModel):
@@ -43,12 +42,13 @@ class SearchParameters(RecordingParameters):
 
 class SpotParameters(RecordingParameters):
     top: Count = CANDIDATES
-    method: Literal["spans", "crf"] = "spans"
+    method: Literal["spans", "boundaries", "crf"] = "spans"
     features: Literal["full", "paper"] = "full"
     person: Side | Literal["all"] | None = None
     sign: str | None = Field(None, max_length=200, description="Give only this gloss.")
     like: str | None = Field(None, description="Give only the sign of the query with this id.")
     min_score: float = LEAST_SCORE
+    fineness: float = Field(0, description="Above 0 gives more and shorter spans.")
 
 
 @router.post("/search", **FILE_ROUTE)
@@ -100,8 +100,7 @@ def list_signs(
 
     `note.COLUMN=VALUE` filters by a note column.
     """
-    given = request.query_params.items()
-    notes = {name.removeprefix(NOTE): value for name, value in given if name.startswith(NOTE)}
+    notes = note_filters(request.query_params)
     filters = Filters(word.strip(), cast(Hands | None, hands), place, notes)
     segment = None if query is None else visit.query(query).segment()
     return catalogue.page(filters, segment, offset, limit)

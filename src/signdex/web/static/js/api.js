@@ -14,6 +14,13 @@ export class ApiError extends Error {
 
 export const address = (...parts) => ["api", ...parts.flat().map(encodeURIComponent)].join("/");
 
+/** How calls, an example's video and the camera's frames travel. A static site replaces each. */
+export const transport = {
+  fetch: (url, options) => fetch(url, options),
+  video: async (parts) => address(parts, "video"),
+  camera: () => new WebSocket(new URL(address("camera"), location.href).href.replace("http", "ws")),
+};
+
 /** `hooks.expired(sent)` may have the recording that `sent` names held again, and says if it did. */
 export const hooks = { expired: async () => false };
 
@@ -30,8 +37,8 @@ export async function request(method, parts, { search, json, ...options } = {}) 
 }
 
 async function send(url, options) {
-  const response = await fetch(url, options).catch((error) => {
-    if (error.name === "AbortError") throw error;
+  const response = await transport.fetch(url, options).catch((error) => {
+    if (error.name === "AbortError" || error instanceof ApiError) throw error;
     return null;
   });
   if (response?.ok) return response;

@@ -10,7 +10,7 @@ import { undoList } from "./own/undos.js";
 import { dictionaryView } from "./own/view.js";
 import { passagesView } from "./passages/view.js";
 import { siteFooter } from "./site.js";
-import { state, watch } from "./state.js";
+import { onDevice, state, watch } from "./state.js";
 import { language, t } from "./text.js";
 
 /** By the address's fragment, `#name/part`. Each makes `{element, enter(part), leave?}`, when it is first shown. */
@@ -41,10 +41,12 @@ function showView() {
   view.enter(part);
 }
 
+const device = onDevice && (await import("./device/transport.js"));
+
 document.documentElement.lang = language;
 document.body.append(
   h("header.bar", {}, brand, h("nav", { "aria-label": t("views") }, links), dictionaryPicker()),
-  connectionBanner(),
+  device ? device.status : connectionBanner(),
   undoList(),
   main,
   siteFooter(brand.lastChild),

@@ -1,12 +1,12 @@
 // What the page adds on a public site: whose it is, where pictures go, and the keeper's way in.
 
 import { ApiError, call } from "./api.js";
-import { button, field } from "./controls.js";
+import { button, field, outsideLink } from "./controls.js";
 import { openDialog, openForm } from "./dialog.js";
 import { refreshDictionaries } from "./dictionaries.js";
 import { fill, h, say } from "./dom.js";
 import { attempt, notify } from "./notices.js";
-import { state, watch } from "./state.js";
+import { onDevice, state, watch } from "./state.js";
 import { t } from "./text.js";
 
 const CHECK_EVERY = 3000;
@@ -15,7 +15,7 @@ let agreed = false;
 
 /** Calls `start` once the visitor has read where the camera's pictures go, and agreed. */
 export function afterNotice(start) {
-  if (agreed || !state.overview.site) return start();
+  if (agreed || onDevice || !state.overview.site) return start();
   function agree() {
     agreed = true;
     dialog.close();
@@ -28,6 +28,14 @@ export function afterNotice(start) {
 
 /** For the keeper, on the picture of a sign that visitors do not get. */
 export const privateMark = (sign) => state.overview.site && !sign.public && h("span.private", {}, t("site.private"));
+
+/** An address that opens the sign, to copy or share. */
+export const signLink = (sign) => state.overview.site && h("a", { href: `#dictionary/${sign.id}` }, t("site.link"));
+
+/** For a page that has this one in a frame: see embed.js. */
+export function tellChosen({ id, gloss, variant, links }) {
+  if (parent !== window) parent.postMessage({ type: "signdex:choose", sign: { id, gloss, variant, links } }, "*");
+}
 
 /** Also writes the dictionary's title into `heading`. */
 export function siteFooter(heading) {
@@ -43,7 +51,7 @@ export function siteFooter(heading) {
     const keeper = site.keeper
       ? [h("p.keeper", {}, t("site.keeper")), button(t("site.signOut"), null, signOut, ".quiet")]
       : button(t("site.signIn"), null, () => openSignIn(), ".quiet");
-    fill(footer, h("p.note", { dir: "auto" }, facts), h("div.row", {}, keeper));
+    fill(footer, h("p.note", { dir: "auto" }, facts), h("div.row", {}, onDevice ? outsideLink("licences/index.txt", t("site.licences")) : keeper));
   });
   setInterval(() => state.overview?.site?.keeper && state.online && attempt(checkSignedIn), CHECK_EVERY);
   tabs.onmessage = ({ data }) => (data === "out" ? state.overview?.site?.keeper && startAfresh() : attempt(refreshDictionaries));

@@ -1,5 +1,8 @@
 // What the parts of the page share.
 
+/** Whether this is a static site, which searches on the visitor's device. */
+export const onDevice = "device" in document.documentElement.dataset;
+
 export const state = {
   overview: null, // as api/dictionaries gives it
   dictionary: null, // the chosen one; replaced whenever it has changed

@@ -1,6 +1,6 @@
 // Every word of the interface is in strings.json.
 
-import { state } from "./state.js";
+import { onDevice, state } from "./state.js";
 
 const strings = await (await fetch("strings.json")).json();
 export const language = strings.language;
@@ -10,7 +10,7 @@ const plurals = new Intl.PluralRules(language);
 export function t(key, values = {}) {
   // A public site has its own wording for whatever speaks of this computer.
   const site = state.overview?.site;
-  const entry = (site && strings[`${key}.public`]) || strings[key];
+  const entry = (onDevice && strings[`${key}.device`]) || (site && strings[`${key}.public`]) || strings[key];
   const text = typeof entry === "string" ? entry : (entry[plurals.select(values.count)] ?? entry.other);
   return text.replace(/\{(\w+)\}/g, (_, name) => (values[name] ?? site[name]).toLocaleString(language));
 }

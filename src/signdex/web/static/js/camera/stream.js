@@ -1,10 +1,11 @@
-// Sends a <video>'s frames to the server's tracker. docs/api.md describes the messages.
+// Sends a <video>'s frames to the tracker. docs/api.md describes the messages.
 
-import { address, ApiError } from "../api.js";
+import { ApiError, transport } from "../api.js";
+import { jpegOf } from "../media/frames.js";
 
-const MOST_PER_SECOND = 20;
+/** How many frames may be sent, unless the transport has a pace of its own. */
+const PACE = { perSecond: 20, unanswered: 2 };
 const LONGER_SIDE = 640;
-const MOST_UNANSWERED = 2;
 /** Milliseconds after a sign, while the hands are down anyway, that are left to the results. */
 const BREATHER = 200;
 /** Seconds. No query is longer. */
@@ -15,9 +16,8 @@ const LONGEST_TAKE = 22;
  * An answer with a query has its `take` too: the frames, as `api/takes` wants them.
  */
 export function streamFrames(video, { onglance, onend }) {
-  const url = new URL(address("camera"), location.href);
-  url.protocol = url.protocol.replace("http", "ws");
-  const socket = new WebSocket(url);
+  const socket = transport.camera();
+  const pace = socket.pace ?? PACE;
   const canvas = document.createElement("canvas");
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   let unanswered = [];
@@ -29,19 +29,18 @@ export function streamFrames(video, { onglance, onend }) {
   // A frame that cannot go now is dropped, so that the tracker never works on the past.
   function onframe(now) {
     callback = video.requestVideoFrameCallback(onframe);
-    if (socket.readyState !== WebSocket.OPEN || now < due || unanswered.length >= MOST_UNANSWERED) return;
-    due = Math.max(due + 1000 / MOST_PER_SECOND, now + 500 / MOST_PER_SECOND);
+    if (socket.readyState !== WebSocket.OPEN || now < due || unanswered.length >= pace.unanswered) return;
+    due = Math.max(due + 1000 / pace.perSecond, now + 500 / pace.perSecond);
     const scale = Math.min(1, LONGER_SIDE / Math.max(video.videoWidth, video.videoHeight));
     const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(side * scale));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     pen.drawImage(video, 0, 0, width, height);
     unanswered.push(now / 1000);
-    // toBlob waits for an idle moment, which a page full of animations may not have for a second.
-    const jpeg = atob(canvas.toDataURL("image/jpeg", 0.8).split(",")[1]);
+    const jpeg = jpegOf(canvas, 0.8);
     const message = new Uint8Array(9 + jpeg.length);
     new DataView(message.buffer).setFloat64(0, now / 1000, true);
     message[8] = stream.recording;
-    for (let at = 0; at < jpeg.length; at++) message[9 + at] = jpeg.charCodeAt(at);
+    message.set(jpeg, 9);
     socket.send(message);
     recent = [...recent.filter(({ time }) => time > now / 1000 - LONGEST_TAKE), { time: now / 1000, jpeg: message.subarray(9) }];
   }

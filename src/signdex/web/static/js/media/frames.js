@@ -23,6 +23,14 @@ export async function loadFrame(query, index, box, height) {
   return part;
 }
 
+/** toBlob waits for an idle moment, which a page full of animations may not have for a second. */
+export function jpegOf(canvas, quality) {
+  const text = atob(canvas.toDataURL("image/jpeg", quality).split(",")[1]);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
 export function paintFrame(canvas, frame) {
   Object.assign(canvas, { width: frame.width, height: frame.height });
   canvas.getContext("2d").drawImage(frame, 0, 0);

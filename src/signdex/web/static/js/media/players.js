@@ -1,7 +1,7 @@
 // A Player is `{element, seconds, show(phase)}`, where the phase runs from 0 to 1 through a sign.
 // Figures, videos and a query's frames are all Players, so any two can be kept in step.
 
-import { address, call } from "../api.js";
+import { call, transport } from "../api.js";
 import { h } from "../dom.js";
 import { figurePlayer } from "./figure.js";
 import { loadFrame, nearest, paintFrame } from "./frames.js";
@@ -11,9 +11,9 @@ const FRAME_HEIGHT = 420;
 
 export const fetchFigure = async (parts, search) => figurePlayer(await call("GET", [...parts, "figure"], { search }));
 
-export function examplePlayer(sign, example, dictionary) {
+export async function examplePlayer(sign, example, dictionary) {
   const parts = ["dictionaries", dictionary, "signs", sign.id, "examples", example.id];
-  return example.video ? videoPlayer(address(parts, "video"), example.video) : fetchFigure(parts);
+  return example.video ? videoPlayer(await transport.video(parts), example.video) : fetchFigure(parts);
 }
 
 export function queryPlayer(query) {

@@ -1,7 +1,10 @@
 // The view in which a dictionary is browsed by word, and one's own is kept.
 
+import { call } from "../api.js";
 import { button } from "../controls.js";
 import { fill, h } from "../dom.js";
+import { attempt } from "../notices.js";
+import { openEntry } from "../signs/entry.js";
 import { signList } from "../signs/list.js";
 import { state, watch } from "../state.js";
 import { t } from "../text.js";
@@ -21,5 +24,17 @@ export function dictionaryView() {
     );
     list.refresh();
   });
-  return { element: h("div.dictionary", {}, about, list.element), enter: list.refresh };
+  function enter(sign) {
+    list.refresh();
+    if (sign) attempt(() => openLinked(sign));
+  }
+  return { element: h("div.dictionary", {}, about, list.element), enter };
+}
+
+/** The address names the sign for as long as it is open. */
+async function openLinked(id) {
+  const [{ dictionary }, { hash }] = [state, location];
+  const { sign } = await call("GET", ["dictionaries", dictionary.key, "signs", id]);
+  if (location.hash !== hash) return;
+  openEntry(dictionary, sign, null).addEventListener("close", () => location.hash === hash && location.replace("#dictionary"));
 }

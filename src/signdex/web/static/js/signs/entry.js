@@ -6,6 +6,7 @@ import { openDialog } from "../dialog.js";
 import { fill, h } from "../dom.js";
 import { keeperButtons } from "../own/actions.js";
 import { maySave, openSave } from "../own/save.js";
+import { signLink, tellChosen } from "../site.js";
 import { state, watch } from "../state.js";
 import { t } from "../text.js";
 import { alsoOf, nameOf, signCard } from "./card.js";
@@ -20,6 +21,7 @@ export function openEntry(dictionary, first, query) {
 
   async function show(sign) {
     const mine = (current = {});
+    tellChosen(sign);
     let [example] = sign.examples;
     const choose = (chosen) => compared.show(sign, (example = chosen));
     const numbered = sign.examples.map((one, index) => [one, t("entry.example", { number: index + 1 })]);
@@ -33,7 +35,7 @@ export function openEntry(dictionary, first, query) {
       if (current !== mine) return;
       const keep = query && maySave() && button(t("entry.keep"), "check", () => (dialog.close(), openSave(sign)));
       const keeper = dictionary.writable && keeperButtons(dictionary, sign, () => example, () => dialog.close());
-      fill(details, alsoOf(sign), facts(entry), h("p.note", {}, t("entry.label")), h("div.row", {}, keep, keeper));
+      fill(details, alsoOf(sign), facts(entry), h("p.note", {}, t("entry.label")), h("div.row", {}, keep, keeper, signLink(sign)));
       fill(related, group(t("entry.variants"), entry.variants), group(t("entry.similar"), entry.similar));
     } catch (error) {
       if (current === mine) fill(details, failed(error, () => goTo(sign)));
@@ -54,6 +56,7 @@ export function openEntry(dictionary, first, query) {
   // It may be private, so it goes when the keeper is signed out.
   const isStale = () => state.dictionary.key !== dictionary.key || state.dictionary.folder !== dictionary.folder;
   dialog.addEventListener("close", watch(["dictionary"], () => isStale() && dialog.close()));
+  return dialog;
 }
 
 function facts({ sign, notes, hands, places, estimated }) {

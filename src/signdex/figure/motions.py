@@ -1,0 +1,14 @@
+"""Which example a sign is drawn from."""
+
+from signdex.dictionary import Dictionary
+from signdex.matching.segment import Segment
+
+
+def motion_of(dictionary: Dictionary, sign: int) -> Segment | None:
+    """The example to draw a sign from: its first with finger joints, or else with a Track."""
+    fallback = None
+    for _, segment in dictionary.segments(example.id for example in dictionary.examples_of(sign)):
+        if segment.track.during(segment.span).has_joints:
+            return segment
+        fallback = fallback or segment
+    return fallback

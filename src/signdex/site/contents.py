@@ -1,0 +1,116 @@
+"""What a site holds of a dictionary. It is written anew from the public view, never copied."""
+
+import io
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signdex.app.catalogue import Catalogue
+from signdex.dictionary import Clip, Dictionary, Filing
+from signdex.dictionary.database import FILE_NAME
+from signdex.dictionary.records import search_words
+from signdex.matching.learned import LearnedMatcher
+from signdex.matching.methods import OWN_ENCODER
+from signdex.site.program import zipped
+from signdex.site.visit import site_overview
+from signdex.support.jobs import progress_bar
+
+
+class Contents(NamedTuple):
+    overview: Any
+    packs: dict[str, bytes]
+    clips: dict[str, Path]
+    """By their path in the site."""
+
+
+def make_contents(dictionary: Dictionary, scratch: Path) -> Contents:
+    """The clips lie under `scratch`, an empty folder."""
+    view = dictionary.public()
+    if dictionary.built_in:  # All of it is public, and is described already.
+        shutil.copyfile(view.folder / FILE_NAME, scratch / FILE_NAME)
+    else:
+        _write_again(view, Dictionary.create(scratch))
+    own = view.folder / OWN_ENCODER  # fitted to the public view alone
+    encoder = {OWN_ENCODER: own.read_bytes()} if own.exists() else {}
+    for name, content in encoder.items():
+        (scratch / name).write_bytes(content)
+
+    catalogue = Catalogue(shown := Dictionary.open(scratch))
+    _describe(catalogue)
+    videos = {one.id: one.video for one in shown.examples_of() if one.video}
+    paths = {example: f"clips/{video.name}" for example, video in videos.items()}
+    signs = [[catalogue.sign_answer(sign), search_words(sign)] for sign in shown.signs()]
+    overview = site_overview(catalogue, samples=dictionary.built_in)
+    database, tracks = _without_tracks(scratch / FILE_NAME)
+    packs = {
+        "signs": json.dumps({"signs": signs, "clips": paths}, separators=(",", ":")).encode(),
+        "dictionary": zipped({FILE_NAME: database} | encoder),
+        "tracks": zipped(tracks),
+    }
+    return Contents(overview, packs, {paths[example]: video for example, video in videos.items()})
+
+
+def _write_again(view: Dictionary, target: Dictionary) -> None:
+    """Only what the page shows. Signs keep their ids, so that links outlast an export."""
+    about, signs = view.about(), view.signs()
+    examples = {example.id: example for example in view.examples_of()}
+    kept = _kept_descriptions(view)
+    with target.writing() as writer, progress_bar("Copying", len(examples)) as bar:
+        writer.set_about(name=about.name, language=about.language, credit=about.credit)
+        for sign in signs:
+            writer.insert("signs", {"id": sign.id, "gloss": sign.gloss, "variant": sign.variant})
+            writer.set_sign(
+                sign.gloss, sign.variant, also=sign.also, notes=sign.notes, links=sign.links
+            )
+        segments = dict(view.segments(examples))
+        for number, example in examples.items():
+            clip, segment = None, segments.get(number)
+            if example.video and example.video.is_file():
+                clip = Clip(example.video.read_bytes(), example.video_start or 0.0)
+            writer.add_example(
+                Filing(example.filing.gloss, example.filing.variant),
+                segment and replace(segment, hand_images=None),
+                clip=clip,
+                descriptions=kept.get(number),
+            )
+            bar.update()
+
+
+def _kept_descriptions(view: Dictionary) -> dict[int, dict[str, Any]]:
+    """Of the examples that have no Track to be described from, by id and then by key."""
+    kept: dict[int, dict[str, Any]] = {}
+    with view.database.reading() as db:
+        for example, key, layout, value in db.execute(
+            """SELECT example, key, layout, value FROM descriptions JOIN kinds ON kinds.id = kind
+               WHERE example IN (SELECT id FROM examples WHERE recording IS NULL)"""
+        ):
+            empty = np.load(io.BytesIO(layout))
+            description = np.frombuffer(value, empty.dtype).reshape(empty.shape[1:])
+            kept.setdefault(example, {})[key] = description
+    return kept
+
+
+def _describe(catalogue: Catalogue) -> None:
+    """Store all that a search or a filter asks about the examples, so that no visitor waits."""
+    if catalogue.dictionary.signs():
+        catalogue.warm_up()
+        if isinstance(matcher := catalogue.searcher().prepare().matcher, LearnedMatcher):
+            matcher.fill_caches()
+
+
+def _without_tracks(file: Path) -> tuple[bytes, dict[str, bytes]]:
+    """The database, and its Tracks apart: they are for figures, and a search need not wait."""
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        rows = db.execute("SELECT id, track FROM recordings")
+        tracks = {str(recording): track for recording, track in rows}
+        # Without its random revision, the same contents give the same file, which visitors have.
+        db.executescript(
+            "UPDATE recordings SET track = x''; DELETE FROM about WHERE key = 'revision'; VACUUM"
+        )
+    return file.read_bytes(), tracks

@@ -1,0 +1,160 @@
+"""A site from a plain file server, in Chromium. The videos are signdex's own drawings of signs."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import signdex
+from signdex.dictionary import Dictionary, Filing
+from signdex.lookup import read_query
+from signdex.track import Span
+from signdex.video import write_clip
+from tests.browsers import (
+    CHROMIUM,
+    DESKTOP,
+    assert_accessible,
+    button,
+    chromium,
+    write_camera,
+)
+from tests.site.sites import serving_files
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PATIENCE = 150_000
+KEPT = """async () => (await Promise.all((await caches.keys()).map(async (name) =>
+    (await (await caches.open(name)).keys()).map(({ url }) => url)))).flat()"""
+
+pytestmark = [
+    pytest.mark.timeout(600),
+    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH"),
+]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """It holds the dictionary `own`, its site in `www/our signs`, and `book.mp4`."""
+    home = tmp_path_factory.mktemp("site")
+    dictionary = Dictionary.create(home / "own", link="https://example.org/{gloss}")
+    write_clip(signdex.show("book", output=home / "book.gif"), Span(0, 10), home / "book.mp4")
+    dictionary.add_example(Filing("book"), read_query(home / "book.mp4"), home / "book.mp4")
+    for word, also in (("water", ("Café",)), ("mother", ("tea",)), ("family", ("team",))):
+        dictionary.add_example(Filing(word, also=also), read_query(EXAMPLES / f"{word}.pose"))
+    signdex.export_site(dictionary, home / "www" / "our signs")
+    return home
+
+
+@pytest.fixture(scope="module")
+def browser(home):
+    expect.set_options(timeout=PATIENCE)
+    with chromium(write_camera(home / "camera.y4m", [home / "book.mp4"], rest=0)) as launched:
+        yield launched
+
+
+@pytest.fixture
+def server(home):
+    with serving_files(home / "www") as server:
+        server.site = f"{server.url}our%20signs/"
+        yield server
+
+
+@pytest.fixture
+def page(browser, server):
+    options = {"viewport": DESKTOP, "reduced_motion": "reduce", "permissions": ["camera"]}
+    with browser.new_context(**options) as context:
+        page, faults = context.new_page(), []
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        ours = (server.url, "blob:")
+        context.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+        yield page
+        assert not faults
+        assert {method for method, _, _ in server.asked} == {"GET"}
+
+
+def test_without_python_words_are_found_and_a_cut_download_is_told(page, server, home):
+    server.cut = "packs/python"
+    page.goto(f"{server.site}#dictionary")
+    expect(page.get_by_role("alert")).to_contain_text("The download broke off")
+    expect(button(page, "Try again")).to_be_visible()
+    assert not [url for url in page.evaluate(KEPT) if server.cut in url]
+    for word in ("TEA", " cafe", "er", "a", ""):
+        page.get_by_role("searchbox").fill(word)
+        expected = [sign.gloss for sign in Dictionary.open(home / "own").find(word)]
+        expect(page.locator(".gloss")).to_have_text(expected)
+    expect(page.locator(".card video")).to_have_js_property("readyState", 4)
+    assert_accessible(page)
+
+
+def test_a_browser_that_lacks_something_is_told(page, server):
+    page.add_init_script("delete window.WebAssembly")
+    page.goto(server.site)
+    expect(page.get_by_role("alert")).to_contain_text("This browser cannot search by sign")
+
+
+def test_a_page_that_embeds_the_site_hears_which_sign_was_chosen(page, server, home):
+    server.cut = "packs/python"  # It is not needed, and takes long to start.
+    (home / "www" / "index.html").write_text(
+        """<script>addEventListener("signdex:choose", ({ detail }) => {
+               document.title = `${detail.gloss} ${detail.links}`;
+           });</script><body><script src="our signs/embed.js"></script>"""
+    )
+    page.goto(server.url)
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("link", name="Dictionary").click()
+    button(frame, "water").click()
+    expect(page).to_have_title("water https://example.org/water")
+
+
+def test_a_site_is_searched_by_file_and_camera_and_again_offline(page, server, home):
+    page.goto(f"{server.site}index.html")
+    best, picker = page.locator(".ranked .gloss").first, page.locator("input[type=file]")
+    picker.set_input_files({"name": "a.mp4", "mimeType": "video/mp4", "buffer": b"no video"})
+    expect(page.get_by_role("alert")).to_contain_text("This browser cannot play a.mp4")
+    picker.set_input_files(home / "book.mp4")
+    expect(best).to_have_text("book")
+    expect(page.locator(".preview canvas")).to_be_visible()
+    button(page, "book").click()
+    expect(page.locator(".pair canvas, .pair video")).to_have_count(2)
+    link = page.get_by_role("link", name="Link to this sign").get_attribute("href")
+    page.keyboard.press("Escape")
+
+    button(page, "Clear").click()
+    button(page, "Start camera").click()
+    expect(page.locator(".phase")).not_to_have_text(["Getting ready…"])
+    button(page, "Record").click()
+    expect(page.locator(".phase")).to_have_text("Recording")
+    page.wait_for_timeout(2000)
+    button(page, "Finish").click()
+    expect(best).to_have_text("book")
+    button(page, "Stop camera").click()
+    expect(page.locator(".device")).to_have_attribute("data-state", "complete")
+    page.evaluate("navigator.serviceWorker.ready")
+    assert not [asked for asked in server.asked if asked[2] >= 400]
+
+    server.RequestHandlerClass = lambda *_: None  # It hangs up on everyone.
+    page.goto("about:blank")
+    page.goto(server.site + link)
+    expect(page.locator("dialog h2")).to_have_text("book")
+    page.goto(f"{server.site}#lookup")
+    picker.set_input_files(EXAMPLES / "water.pose")
+    expect(best).to_have_text("water")
+
+
+def test_what_is_withdrawn_leaves_a_visitors_browser(page, server, home, tmp_path):
+    server.cut = "packs/python"
+    dictionary = Dictionary.open(shutil.copytree(home / "own", tmp_path / "own"))
+    site = shutil.copytree(home / "www" / "our signs", home / "www" / "copy")
+    page.goto(f"{server.url}copy/#dictionary")
+    expect(page.locator(".card video")).to_have_js_property("readyState", 4)
+    page.evaluate("navigator.serviceWorker.ready")
+    withdrawn = {url for url in page.evaluate(KEPT) if re.search("clips/|packs/signs-", url)}
+    assert len(withdrawn) == 2
+
+    dictionary.set_public(False, signs=[dictionary.named("book").id])
+    signdex.export_site(dictionary, site)
+    page.reload()
+    expect(page.locator(".gloss")).to_have_text(["family", "mother", "water"])
+    assert not withdrawn & set(page.evaluate(KEPT))
