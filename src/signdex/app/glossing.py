@@ -167,18 +167,16 @@ class Passage:
         return replace(self, signs=signs, version=self.version + 1)
 
     def ranked_again(self, named: Iterable[TimedSign]) -> Passage:
-        """The unconfirmed signs take the new candidates for their spans. A typed gloss stays."""
+        """Signs take the new candidates for their spans. A gloss that a person gave stays."""
         fresh, signs = {rounded(one.span): one for one in named}, dict(self.signs)
         for key, sign in self.signs.items():
-            if not sign["confirmed"] and (found := fresh.get(span_of(sign))):
-                new, old = stored_sign(key, found), Glossed.of(sign)
-                guesses = {one["gloss"] for one in sign["candidates"][:1]}
-                if old.gloss in (None, *guesses):
-                    guess = new if label_of(new) not in old.rejected else None
-                    old = old._replace(
-                        gloss=guess and guess["gloss"], variant=guess["variant"] if guess else ""
-                    )
-                signs[key] = _stored(key, old, new["candidates"])
+            if found := fresh.get(span_of(sign)):
+                new, kept = stored_sign(key, found), Glossed.of(sign)
+                guessed = kept.gloss in (None, *(one["gloss"] for one in sign["candidates"][:1]))
+                if guessed and not kept.confirmed:
+                    guess = Glossed(0, 0) if label_of(new) in kept.rejected else Glossed.of(new)
+                    kept = kept._replace(gloss=guess.gloss, variant=guess.variant)
+                signs[key] = _stored(key, kept, new["candidates"])
         return replace(self, signs=signs, spotted=signs, version=self.version + 1)
 
     def export_name(self, format: str) -> str:

@@ -67,7 +67,7 @@ class Passages:
         for left_by_a_crash in home.glob(f"{_ASIDE}*"):
             shutil.rmtree(left_by_a_crash, ignore_errors=True)
         # An hour's signs and track take too long to read for each edit.
-        self._read = lru_cache(8)(lambda path, stamp: _read_passage(path))
+        self._latest: dict[object, Passage] = {}
         self._unpack = lru_cache(3)(lambda path: unpack_track(path.read_bytes()))
 
     def add(
@@ -120,15 +120,17 @@ class Passages:
 
     def read(self, key: str) -> Passage:
         try:
-            stat = (path := self._folder(key) / SIGNS).stat()
-            return self._read(path, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+            stamp = _stamp(path := self._folder(key) / SIGNS)
+            passage = self._latest.get(stamp) or Passage.from_json(json.loads(path.read_bytes()))
         except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
             raise SigndexError("this passage is damaged. Delete it, and add it again.") from error
+        self._latest = {stamp: passage}
+        return passage
 
     def write(self, key: str, passage: Passage) -> None:
-        with atomic_write(self._folder(key) / SIGNS) as draft:
+        with atomic_write(path := self._folder(key) / SIGNS) as draft:
             draft.write_bytes(_packed(passage))
-        self._read.cache_clear()  # Two quick writes can have one stamp.
+        self._latest = {_stamp(path): passage}
 
     def all(self) -> dict[str, Passage | None]:
         """By key. One that is damaged is None, so that it can still be deleted."""
@@ -230,7 +232,7 @@ class Passages:
 
     def delete(self, key: str) -> None:
         shutil.rmtree(self._folder(key).rename(self.home / f"{_ASIDE}{key}"))
-        self._read.cache_clear()
+        self._latest = {}
         self._unpack.cache_clear()
 
     def _find(self, digest: str, name: str, revision: str, tier: OpenTier | None) -> str | None:
@@ -297,8 +299,10 @@ def _with_signs(
     )  # fmt: skip
 
 
-def _read_passage(path: Path) -> Passage:
-    return Passage.from_json(json.loads(path.read_bytes()))
+def _stamp(path: Path) -> object:
+    """Changes whenever the file is written."""
+    stat = path.stat()
+    return path, stat.st_ino, stat.st_mtime_ns, stat.st_size
 
 
 def _packed(passage: Passage) -> bytes:

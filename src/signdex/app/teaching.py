@@ -39,17 +39,19 @@ def teach(
     added, removed = lesson.give(partial(progress, "teaching"))
     if not dictionary.about().signs:
         raise InputError("no sign is confirmed yet, so there is nothing to teach. Confirm some.")
-    revision = dictionary.revision()
-    spans = [span_of(sign) for sign in passages.read(key).signs.values() if not sign["confirmed"]]
+    about, revision, passage = dictionary.about(), dictionary.revision(), passages.read(key)
+    unconfirmed = [sign for sign in passage.signs.values() if not sign["confirmed"]]
+    # Another dictionary could not show the candidates that a confirmed sign has now.
+    stale = unconfirmed if about.name == passage.dictionary else passage.signs.values()
+    spans = list(map(span_of, stale))
     named = name_spans(passages.track(key), spans, catalogue, partial(progress, "ranking"))
-    about = dictionary.about()
     with lock or nullcontext():
         passage = replace(
             passages.read(key).ranked_again(named), dictionary=about.name,
             dictionary_key=dictionary_key, language=about.language, revision=revision,
         )  # fmt: skip
         passages.write(key, passage)
-    return TaughtAnswer(added=added, removed=removed, unseen=lesson.unseen, ranked=len(named))
+    return TaughtAnswer(added=added, removed=removed, unseen=lesson.unseen, ranked=len(unconfirmed))
 
 
 class _Lesson:

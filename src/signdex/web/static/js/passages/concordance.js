@@ -58,8 +58,8 @@ export function concordanceView(word) {
     const choices = [true, false].map((accepts) =>
       button(t(accepts ? "concordance.accept" : "concordance.reject"), accepts ? "check" : "close", once(() => ((at = index), judge(accepts))), ".bare"),
     );
-    const name = h("p.which", {}, h("bdi.gloss", {}, labelOf(reading)), reading.score > 0 && h("span.score", {}, ` ${percent(reading.score)}`));
-    const item = h("li.token", { "aria-label": `${labelOf(reading)}, ${where}` }, player.element, h("div.row", {}, name, choices), link);
+    const [name, score] = [h("bdi.gloss", {}, labelOf(reading)), h("span.score.which", {}, reading.score > 0 && percent(reading.score))];
+    const item = h("li.token", { "aria-label": `${labelOf(reading)}, ${where}` }, player.element, name, h("div.row", {}, score, choices), link);
     item.onfocus = () => ((at = index), show());
     return { token, item, player, choices };
   }

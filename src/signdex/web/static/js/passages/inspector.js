@@ -8,6 +8,9 @@ import { labelOf, t } from "../text.js";
 import { readingOf } from "./edits.js";
 import { told } from "./player.js";
 
+/** Milliseconds. A sign that is passed sooner is not worth drawing five candidates for. */
+const GLANCE = 150;
+
 /** `commands` are those of the editor. `speed()` is that of the candidates. */
 export function signInspector(passage, edits, commands, speed) {
   let [sign, listed, offered] = [null, null, ""];
@@ -84,7 +87,7 @@ export function signInspector(passage, edits, commands, speed) {
     const { id } = sign;
     fill(cards);
     fill(instead, loading());
-    await edits.settled(id);
+    await Promise.all([edits.settled(id), new Promise((resolve) => setTimeout(resolve, GLANCE))]);
     if (listed !== mine) return;
     let entries;
     try {
