@@ -42,6 +42,7 @@ def test_a_compound_in_another_order_is_nearer_by_parts_than_as_a_whole():
     )
     assert by_parts.similarity[0].argmax() == 0
     assert by_parts.confidence[0, 0] > as_wholes.confidence[0, 0]
+    assert by_parts.confidence.sum() == pytest.approx(as_wholes.confidence.sum(), abs=1e-4)
 
 
 def test_a_few_examples_are_read_as_all_of_them_are(tmp_path):

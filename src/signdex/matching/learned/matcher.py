@@ -12,7 +12,7 @@ from signdex.errors import count
 from signdex.matching.learned.encoder import Encoder, commonness, shipped_encoder
 from signdex.matching.learned.index import COMMONNESS_COST, EmbeddingIndex, embeddings_of
 from signdex.matching.learned.motion import Motion, read_segment, read_span
-from signdex.matching.learned.parts import COMMON_PART, Parts, parts_of
+from signdex.matching.learned.parts import Parts, parts_of
 from signdex.matching.matcher import (
     NEVER,
     Coverage,
@@ -41,8 +41,8 @@ SHORTLIST, NEAREST_EXAMPLES = 64, 3
 PARTS_SHARE, DEEPEST = 0.7, 4
 """The say of parts where each sign has one example. Several examples already show how a sign
 varies, so it is divided by their mean number, and beyond `DEEPEST` parts are not compared."""
-PARTS_SCALE, PARTS_SHIFT = 1.2, -0.11
-"""Bring the similarity of parts to the scale of wholes, which the calibration reads."""
+PARTS_SHARPNESS = 19
+"""The log-odds for each unit of similarity by parts."""
 RIVALS = 4
 """In a tiny dictionary, a sign must not look sure merely because nothing competes with it."""
 FEWEST_FRAMES = 3
@@ -123,8 +123,10 @@ class LearnedMatcher:
         evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
         if self._parts_share and segment.track.has_joints:
             query = Parts.of(self.encoder, segment, motion, embeddings)
-            by_parts = self.calibration.evidence(self._by_parts(query, index))
-            evidence += self._parts_share * (by_parts - evidence)
+            by_parts = PARTS_SHARPNESS * self._by_parts(query, index)
+            mixed = (1 - self._parts_share) * evidence + self._parts_share * by_parts
+            # Parts tell better which sign it is, and wholes whether it is there at all.
+            evidence = mixed + np.logaddexp.reduce(evidence) - np.logaddexp.reduce(mixed)
         if segment.hands_given:
             evidence[~self._made_with[segment.hands]] -= OTHER_HANDEDNESS
         evidence[self.unembedded] = NEVER
@@ -146,8 +148,7 @@ class LearnedMatcher:
         signs, own = np.unique(self._examples.signs[chosen], return_inverse=True)
         corrections = np.full_like(similarity, gains.mean())  # A guess, for the other signs.
         corrections[signs] = np.bincount(own, gains) / np.bincount(own)
-        common = (COMMON_QUERY - COMMON_PART) * query.commonness.mean()
-        return np.asarray(PARTS_SCALE * (similarity + corrections - common) + PARTS_SHIFT)
+        return np.asarray(similarity + corrections)
 
     def fill_caches(self) -> None:
         """Describe now all that a search may ask for, so that no user waits for it."""
