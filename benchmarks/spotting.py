@@ -9,13 +9,18 @@ from signdex.evaluation.measures import Tally, fixed_cuts, tally_segments
 from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.encoder import load_weights
-from signdex.spotting import boundaries
+from signdex.spotting import moments
 from signdex.spotting.methods import make_namer
-from signdex.spotting.spans import SpanSpotter
+from signdex.spotting.spans import BoundarySpotter, SpanSpotter
 from signdex.spotting.transcriber import CLIP_ID, LEAST_SCORE, SoughtClip, Transcriber, occurrences
+from signdex.training.own_boundaries import Stretch, fit_own_boundaries
+from signdex.training.splicing import Sentence
+from signdex.training.spotting import signer_folds
 from signdex.training.trials import LabelledPassage, SpottingTrial, passage_folds, signs_in
 
 COLUMNS = ["exact", "spotting_rate", "precision", "in_candidates", "word_error_rate", "segment_f1"]
+SPELLED_NAMES = ("hugh", "billy", "george", "jessica")
+"""Each is in the name of the ASLearn file that spells it."""
 INTERVALS = (0.2, 0.3, 0.4, 0.5, 0.6)
 
 
@@ -50,17 +55,79 @@ def aslearn(_):
 def boston(_):
     """Boston's timed sentences, as paths of the hands, beside cuts at a fixed interval.
 
-    `test.csv` is read against the spans of `train.csv`. The interval is the best of several on
-    `train.csv`, which is also read in ten folds.
+    `test.csv` is read with the built-in dictionary, with none, and with the spans of `train.csv`,
+    whose signers it shares. The interval is the best of several on `train.csv`. Then each signer's
+    sentences, from both lists, are read by a boundary model that was fitted without that signer.
     """
+    refuse_boundaries_if_seen("boston104")
     refuse_constants_if_seen("calibration", "boston104")
     test, train = DATA.boston("test"), DATA.boston("train")
-    folds = (run(SpottingTrial(*fold)) for fold in passage_folds(train, 10))
+    built_in = SpottingTrial(test, Dictionary.open().examples())
+    folds = signer_folds(DATA, "train", "test")
     report_rows("boston", [
-        row("Boston", run(SpottingTrial(test, signs_in(train)))),
+        times_only("test, built-in", run(built_in)),
+        times_only("test, no dictionary", built_in.run(BoundarySpotter(built_in.examples))),
+        row("test, the training sentences' signs", run(SpottingTrial(test, signs_in(train)))),
         cut_blindly(test, train),
-        row("Boston's training sentences (development)", sum(folds, Tally())),
+        times_only("all, each signer left out, built-in",
+                   sum((run(trial, model=model) for trial, model in folds), Tally())),
     ])  # fmt: skip
+
+
+def corpus(_):
+    """What a dictionary that is cut from a corpus adds, on Boston's training list (development).
+
+    Each signer is read by the boundary model that has not seen them. The dictionary is cut from
+    every other one of their sentences, or from the first seven of those (about 30 signs), and the
+    rest are read. Last, the boundary model is fitted to that half, as `train -d` does.
+    """
+    totals = {}
+    for trial, model in signer_folds(DATA, "train"):
+        taught, read = trial.passages[::2], trial.passages[1::2]
+        few, many = (SpottingTrial(read, signs_in(some)) for some in (taught[:7], taught))
+        stretches = [[Stretch(Sentence(p.track, p.glosses, p.spans), p.spans)] for p in taught]
+        trained, _, test = fit_own_boundaries(stretches, model)
+        trained = trained if test.adopted else model
+        for name, counts in {
+            "no dictionary": few.run(BoundarySpotter(trial.examples, model)),
+            "about 30 signs, spans only": few.run(BoundarySpotter(few.examples, model)),
+            "about 30 signs": run(few, model=model),
+            "about 120 signs": run(many, model=model),
+            "about 120 signs, trained, spans only": many.run(
+                BoundarySpotter(many.examples, trained)
+            ),
+            "about 120 signs, trained": run(many, model=trained),
+        }.items():
+            totals[name] = totals.get(name, Tally()) + counts
+    report_rows("corpus", [row(name, counts) for name, counts in totals.items()])
+
+
+def phoenix(_):
+    """30 sentences of fluent German signing, with the built-in ASL dictionary. A development set.
+
+    They have glosses but no times, so only the number of spans can be checked, beside the best
+    fixed rate. Any gloss is wrong.
+    """
+    trial = DATA.phoenix()
+    found = list(map(spotter_for(trial).spot, (passage.track for passage in trial.passages)))
+    spans = [sign for reading in found for sign in reading]
+    cuts = ([fixed_cuts(p.track.whole, s) for p in trial.passages] for s in np.arange(0.4, 1, 0.05))
+    report("phoenix", ["Count error", "At a fixed rate", "Given a gloss", "Spelled", "Median"], [[
+        f"{trial.count_error(found):.1%}", f"{min(map(trial.count_error, cuts)):.1%}",
+        f"{sum(bool(sign.gloss) for sign in spans)} of {len(spans)}",
+        sum(sign.spelled for sign in spans),
+        f"{np.median([sign.end - sign.start for sign in spans]):.2f} s",
+    ]])  # fmt: skip
+
+
+def spelling(_):
+    """Spans marked as fingerspelled in ASLearn's sentences (development). Four spell a name."""
+    trial, files = DATA.aslearn(built_in=True), DATA.files("aslearn/sentences.csv")
+    spotter = spotter_for(trial)
+    counts = np.array([sum(s.spelled for s in spotter.spot(p.track)) for p in trial.passages])
+    named = np.array([any(name in file.stem for name in SPELLED_NAMES) for file in files])
+    report("spelling", ["Names", "Marked as one spelled word", "Marks in the other sentences"],
+           [[named.sum(), (counts[named] == 1).sum(), counts[~named].sum()]])  # fmt: skip
 
 
 def given_spans(_):
@@ -94,15 +161,12 @@ def spliced(options):
     They are spliced at natural speed from WLASL's group B, and read against 150 other signs.
     """
     encoder = options.encoder_for("wlasl")
-    _, settings = load_weights(boundaries.SHIPPED)
-    refuse_if_seen(boundaries.SHIPPED.name, settings.get("fitted_to", {}), "wlasl")
-    refuse_constants_if_seen("spotting", "wlasl")
+    refuse_boundaries_if_seen("wlasl")
     trial = DATA.spliced("B", 100, 150, known=0)
     counts = run(trial, encoder)
     wrong = counts.glossed / counts.found_segments
     name = f"spliced, unknown signs (simulated; {wrong:.0%} given a gloss)"
-    timing = [name, *[""] * (len(COLUMNS) - 1), row(name, counts)[-1]]
-    report_rows("spliced", [timing, cut_blindly(trial.passages, trial.passages)])
+    report_rows("spliced", [times_only(name, counts), cut_blindly(trial.passages, trial.passages)])
 
 
 def one_sign(_):
@@ -131,8 +195,22 @@ def one_sign(_):
     report("one-sign", ["Option", "Occurrences", "Found", "Finds that are right"], rows)
 
 
-def run(trial, encoder=None):
-    return trial.run(SpanSpotter(trial.examples, LearnedMatcher(trial.examples, encoder)))
+def refuse_boundaries_if_seen(test):
+    _, settings = load_weights(moments.SHIPPED)
+    refuse_if_seen(moments.SHIPPED.name, settings.get("fitted_to", {}), test)
+    refuse_constants_if_seen("spotting", test)
+
+
+def spotter_for(trial, encoder=None, model=None):
+    return SpanSpotter(trial.examples, LearnedMatcher(trial.examples, encoder), model)
+
+
+def run(trial, encoder=None, model=None):
+    return trial.run(spotter_for(trial, encoder, model))
+
+
+def times_only(name, counts):
+    return [name, *[""] * (len(COLUMNS) - 1), row(name, counts)[-1]]
 
 
 def row(name, counts):
@@ -155,4 +233,4 @@ def report_rows(name, rows):
     report(name, ["test", *(column.replace("_", " ") for column in COLUMNS)], rows)
 
 
-BENCHMARKS = numerals, aslearn, boston, given_spans, spliced, one_sign
+BENCHMARKS = numerals, aslearn, spelling, phoenix, boston, corpus, given_spans, spliced, one_sign

@@ -51,7 +51,7 @@ class BoutSpotter:
     def unseen(self, _track):
         return []
 
-    def spot(self, track, top, _progress):
+    def spot(self, track, top, *_):
         spans = find_bouts(track)
         segments = [find_segment(track, start=span.start, end=span.end) for span in spans]
         scores = zip(spans, self.matcher.score(segments).confidence, strict=True)

@@ -65,12 +65,12 @@ def test_dtw_names_the_signs_that_have_no_track():
     assert not signdex.search(segment(0).track).warnings
 
 
-def test_spotting_names_the_signs_that_it_cannot_use(tmp_path):
-    dictionary, track = small_dictionary(tmp_path), sentence([0, 1])[0]
-    assert signdex.spot(track, dictionary).warnings == ()
+def test_a_sign_without_joints_is_spotted_among_signs_that_have_them(tmp_path):
+    dictionary = small_dictionary(tmp_path)
     dictionary.add_example(Filing("rain"), as_path(segment(4)))
-    (line,) = signdex.spot(track, dictionary).as_json()["warnings"]
-    assert "cannot find 1 sign of the dictionary (rain)" in line
+    result = signdex.spot(sentence([0, 4, 1])[0], dictionary)
+    assert [sign.candidates[0].gloss for sign in result.signs] == [WORDS[0], "rain", WORDS[1]]
+    assert result.warnings == ()
 
 
 def test_spotting_by_place_names_the_signs_that_have_no_face(tmp_path):

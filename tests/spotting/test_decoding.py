@@ -8,6 +8,7 @@ from signdex.spotting.decoding import (
     SignOrder,
     best_sentences,
     best_sequence,
+    chances,
     regrets,
     spans_between,
 )
@@ -34,6 +35,14 @@ def test_the_best_sequence_and_the_regrets_are_those_of_trying_everything(seed):
     assert best_sequence(spans, gains).tolist() == rows
     through = [max(total for total, rows in totals if row in rows) for row in range(len(spans))]
     assert regrets(spans, gains) == pytest.approx(best - np.array(through))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_spans_chance_is_that_of_all_the_readings_that_hold_it(seed):
+    spans, gains = lattice(seed)
+    odds = [(np.exp(5 * gains[rows].sum()), rows) for rows in readings(spans)]
+    through = [sum(one for one, rows in odds if row in rows) for row in range(len(spans))]
+    assert chances(spans, 5 * gains) == pytest.approx(np.divide(through, sum(o for o, _ in odds)))
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -92,13 +92,20 @@ def test_rest_holds_no_sign(frames, joints):
     assert spotter(joints=joints).spot(track if joints else path_only(track)) == []
 
 
-def test_a_repeated_movement_is_one_sign_unless_a_pause_divides_it():
+@pytest.mark.parametrize(("together", "starts"), [(3, [0, 0.8, 2]), (-1, [0, 0.4, 0.8, 2])])
+def test_a_repeat_is_one_sign_only_if_the_whole_matches_better(together, starts):
     def sign(start, index):
         return TimedSign(start, start + 0.3, f"sign {index}", (Match(named_sign(index), 0.8),))
 
-    joined = without_repeats([sign(0, 1), sign(0.4, 1), sign(0.8, 2), sign(2, 2)])
-    assert [one.span.start for one in joined] == [0, 0.8, 2]
-    assert joined[0].span.end == pytest.approx(0.7)
+    found = [sign(0, 1), sign(0.4, 1), sign(0.8, 2), sign(2, 2)]
+    joined = without_repeats(found, lambda spans, sign: np.array([together, 1, 2]))
+    assert [one.span.start for one in joined] == starts
+
+
+def test_a_sign_that_is_made_twice_at_once_is_counted_twice():
+    track, spans = sentence([3, 0, 0, 5], 5)
+    assert spans[2].start - spans[1].end <= 0.4
+    assert read(spotter().spot(track)) == [3, 0, 0, 5]
 
 
 @pytest.mark.parametrize("unit", [1e-3, 400])

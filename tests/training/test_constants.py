@@ -18,7 +18,7 @@ def test_every_shipped_file_records_what_it_was_fitted_to():
     records = {file.name: constants_fitted_to(file.stem) for file in DATA.glob("*.json")}
     records |= {file.name: load_weights(file)[1]["fitted_to"] for file in DATA.glob("*.npz")}
     assert records["encoder.npz"]["wlasl"] == "all"
-    assert records["boundaries.npz"] == {"wlasl": "train"}
+    assert records["boundaries.npz"] == {"wlasl": "train", "boston104": "train"}
     assert all(record and "isl" not in record for record in records.values())
 
 

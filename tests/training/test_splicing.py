@@ -3,11 +3,11 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
-from signdex.matching.learned.network import Layers
-from signdex.spotting.boundaries import SIGN, START, network
-from signdex.training.boundaries import fit, labelled_moments, sentences
+from signdex.spotting.moments import NO_SIGN, STATES
+from signdex.training.boundaries import fit, from_splices, with_hands
 from signdex.training.hurrying import Citation, joints_of, poses_of
-from tests.synthetic import sign_segment
+from signdex.training.splicing import Sentence, sentences
+from tests.synthetic import path_only, sentence, sign_segment
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +40,18 @@ def test_a_model_fitted_with_pytorch_tells_the_states_apart_on_numpy(signers):
     pytest.importorskip("torch")
     rng = np.random.default_rng(0)
     *material, unseen = spliced(signers, 12, 1)
-    weights = fit(material, 40, rng)
-    features, wanted = labelled_moments(unseen, rng)
-    given = network(Layers(weights), features[None].astype(np.float32))[0]
-    right = given[:, SIGN:START].argmax(axis=1) == wanted[:, SIGN:START].argmax(axis=1)
+    model, test = fit([(from_splices(material, rng), 4)], 60), from_splices([unseen], rng)
+    odds = np.exp(model.run(test.features.astype(np.float32))[:, STATES])
+    right = (odds[:, 0] > odds.sum(axis=1) / 2) == (test.wanted[:, NO_SIGN] > 0.5)
     assert right.mean() > 0.65
+
+
+def test_real_paths_keep_their_places_when_they_are_given_hands(signers):
+    track, spans = sentence([0, 1, 2])
+    real = Sentence(path_only(track), ["0", "1", "2"], spans)
+    dressed = with_hands(real, signers[0], np.random.default_rng(1)).track
+    heights = [np.fmin.reduce(one.centres[..., 1], axis=1) for one in (track, dressed)]
+    seen = np.isfinite(heights[1])
+    wanted = np.interp(dressed.times, track.times, heights[0])
+    assert dressed.has_joints
+    assert np.corrcoef(wanted[seen], heights[1][seen])[0, 1] > 0.95

@@ -60,7 +60,11 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 )
 @click.option(
     "--method", type=click.Choice(SPOTTING_METHODS), default=DEFAULT_SPOTTING_METHOD,
-    show_default=True, help="How signs are found.",
+    show_default=True, help="How signs are found. `boundaries` marks spans, and names none.",
+)  # fmt: skip
+@click.option(
+    "--fineness", type=float, metavar="N",
+    help="From -5 to 5. Above 0 gives more and shorter spans, and below 0 fewer.  [default: 0]",
 )  # fmt: skip
 @click.option(
     "--features", type=click.Choice(["full", "paper"]), help="For --method crf.  [default: full]"
@@ -122,10 +126,11 @@ def spot_command(
 
 def _say_signs(result: SpotResult, *, only_occurrences: bool) -> None:
     for person, spotted in (result.people or {"": result}).items():
+        lacking = "" if result.method == "boundaries" else "(no hand was seen)"
         rows = [
-            (*sign.span, sign.gloss or "?",
+            (*sign.span, sign.gloss or ("(fingerspelled)" if sign.spelled else "?"),
              ", ".join(f"{match.sign.label} {match.score:.0%}" for match in sign.candidates)
-             or "(no hand was seen)")
+             or lacking)
             for sign in spotted.signs
         ]  # fmt: skip
         rows += [(*span, "", "(tracking failed)") for span in spotted.untracked]

@@ -29,7 +29,7 @@ _SPOTTING_MEASURES = {
 @click.command("train")
 @click.option(
     "-d", "--dictionary", type=options.FOLDER, metavar="DIR",
-    help="Fit to this dictionary, which keeps the result if it beats the shipped encoder.",
+    help="Fit to this dictionary, which keeps each model that beats the shipped one.",
 )  # fmt: skip
 @click.option(
     "--public", is_flag=True, help="With -d: fit the visitors' encoder, on public examples only."
@@ -72,7 +72,10 @@ def train_command(
     passes: int | None,
     seed: int,
 ) -> None:
-    """Fit an encoder to labelled signs. Searching works without this."""
+    """Fit an encoder to labelled signs. Searching and spotting work without this.
+
+    For a dictionary that was cut from annotated sentences, it also fits the boundary model.
+    """
     if bool(dictionary) == bool(wlasl) or bool(wlasl) != bool(target):
         raise click.UsageError("Give either -d DIR, or --wlasl FOLDER with -o FILE.")
     if not find_spec("torch"):
@@ -106,6 +109,16 @@ def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None,
     from signdex.training.own_encoder import train
 
     report = train(dictionary, public=public, passes=passes, seed=seed)
+    if spans := report.boundaries:
+        output.say(
+            f"Boundaries, tested on {count(spans.signs, 'sign')} in "
+            f"{count(spans.held_out_recordings, 'recording')} held out of training: "
+            f"segment F1 {spans.shipped:.2f} shipped, {spans.trained:.2f} trained."
+        )
+        output.say(_verdict("boundary model", adopted=spans.adopted))
+    if not report.queries:
+        output.say("No encoder was trained, since too few signs have joints from several signers.")
+        return
     signers = ", ".join(report.held_out_signers)
     output.say(f"Tested on {report.queries:,} examples by signers held out of training: {signers}")
     rows = [["", "top-1", "top-5", "top-10", "MRR"]]
@@ -113,11 +126,13 @@ def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None,
         *rates, reciprocal = measures.values()
         rows.append([name, *(f"{rate:.1%}" for rate in rates), f"{reciprocal:.3f}"])
     output.say_table(rows, right=range(1, 5))
-    output.say(
-        "The dictionary now uses the trained encoder."
-        if report.adopted
-        else "The trained encoder is not clearly better, so the dictionary is unchanged."
-    )
+    output.say(_verdict("encoder", adopted=report.adopted))
+
+
+def _verdict(model: str, *, adopted: bool) -> str:
+    if adopted:
+        return f"The dictionary now uses the trained {model}."
+    return f"The trained {model} is not clearly better, so that model is unchanged."
 
 
 @click.command("evaluate")

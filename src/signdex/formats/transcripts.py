@@ -39,7 +39,7 @@ Lane = list[tuple[tuple[int, int], Stretch]]
 
 FORMATS = ("eaf", "vtt", "csv", "json")
 COLUMNS = ("file", "start", "end", "gloss", "status", "person", "candidates")
-UNTRACKED = "tracking failed"
+UNTRACKED, SPELLED = "tracking failed", "fingerspelled"
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
@@ -185,13 +185,15 @@ def _add_dependents(
 def _finish_glosses(
     editor: Editor, tier: Element, signs: Sequence[Stretch], label: str, style: ElanStyle
 ) -> None:
-    """Add the variants, confirmations and vocabulary of a tier that holds `signs`."""
+    """Add the variants, confirmations, kinds and vocabulary of a tier that holds `signs`."""
     ids = [one.attrib["ANNOTATION_ID"] for one in tier.iterfind("ANNOTATION/*")]
     own = dict(zip(ids, signs, strict=True))
     if variants := {key: plain(_label(sign)) for key, sign in own.items() if sign.get("variant")}:
         editor.add_child_tier(VARIANT, tier, variants, label)
     if marks := {key: "yes" for key, sign in own.items() if sign.get("confirmed")}:
         editor.add_child_tier(CONFIRMED, tier, marks, label)
+    if kinds := {key: SPELLED for key, sign in own.items() if sign.get("spelled")}:
+        editor.add_child_tier("kind", tier, kinds, label)
     if style.vocabulary:
         words = (*map(plain, style.vocabulary), UNRECOGNISED, *map(_gloss, signs))
         editor.use_vocabulary(tier, words)
@@ -238,7 +240,9 @@ def to_vtt(transcript: Transcript) -> bytes:
             text = f"[{UNTRACKED}]"
             if sign:
                 name = _label(sign) if sign.get("confirmed") else sign["gloss"] or ""
-                text = plain(name).strip() or UNRECOGNISED
+                text = plain(name).strip() or (
+                    f"[{SPELLED}]" if sign.get("spelled") else UNRECOGNISED
+                )
             voice = f"<v {_cue_text(stretch['person'])}>" if stretch.get("person") else ""
             blocks.append(f"{_clock(times[0])} --> {_clock(times[1])}\n{voice}{_cue_text(text)}")
     return ("\n\n".join(blocks) + "\n").encode()
@@ -268,7 +272,9 @@ def to_csv(transcripts: Sequence[Transcript], folder: Path | None) -> bytes:
 def _status(sign: Stretch | None) -> str:
     if sign is None:
         return UNTRACKED
-    return "unrecognised" if not sign["gloss"] else CONFIRMED if sign.get("confirmed") else GUESSED
+    if not sign["gloss"]:
+        return SPELLED if sign.get("spelled") else "unrecognised"
+    return CONFIRMED if sign.get("confirmed") else GUESSED
 
 
 def to_json(transcripts: Sequence[Transcript]) -> bytes:

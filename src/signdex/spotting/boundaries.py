@@ -1,160 +1,228 @@
-"""Where signs begin and end, judged without a dictionary, and the spans worth looking up.
+"""Where signs begin and end, judged without a dictionary: the likely spans, and the best reading.
 
-The network is written over `Layers`, so the same code is trained with PyTorch and run on NumPy.
-It treats the two hands alike, so handedness cannot matter.
+Every way to read a recording as spans has a probability, from the sum of its spans' gains. The
+reading that is given is not the likeliest one, but the one that expects the most right spans.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from functools import cache
 
 import numpy as np
 
-from signdex.data import DATA
-from signdex.matching.learned.encoder import load_weights
-from signdex.matching.learned.motion import Motion, read_motion
-from signdex.matching.learned.network import Array, Layers, as_right_hands
-from signdex.spotting.decoding import regrets, spans_between
-from signdex.support.arrays import Floats, Ints, length, resampled, unit
+from signdex.data import read_constants
+from signdex.matching.learned.motion import read_motion
+from signdex.spotting.decoding import batches, best_sequence, chances, spans_between
+from signdex.spotting.moments import (
+    DURATIONS,
+    END,
+    NO_SIGN,
+    RATE,
+    REACH,
+    SIGNS,
+    SPELLING,
+    START,
+    STATES,
+    BoundaryModel,
+)
+from signdex.support.arrays import Bools, Floats, Ints
 from signdex.track import Span, Track
 
-SHIPPED = DATA / "boundaries.npz"
-RATE = 25
-"""Moments a second."""
-SIGN, TRANSITION, REST, START, END = range(5)
-"""The outputs: logits of the three states, then the log-odds that a sign starts, and ends."""
-REACH = 2.5
-"""The seconds on each side that bear on a moment."""
-
-_HAND_WIDTH, _WIDTH = 40, 64
-_DILATIONS = (1, 2, 4, 8, 12, 1)
-_TAPS = 5
-
-SHORTEST, LONGEST = 0.08, 8.0
-"""Seconds. The longest signs are words that a beginner spells."""
+SHORTEST, LONGEST = 0.08, 3.0
+SHORTEST_WORD, LONGEST_WORD = 0.5, 8.0
+"""Seconds that a sign may last, and a fingerspelled word."""
 WINDOW = 10.0
 """Seconds that are read at a time, and for which the body is taken to stay in one place."""
 PER_SECOND = 12
 """The most spans that are proposed, which bounds the time that spotting takes."""
-_GREATEST_REGRET = 14.0
-_FAINTEST_EDGE = -5.5
+_LEAST_CHANCE = 2e-3
+_DOUBT = 2.0
+"""Gains are divided by this when spans are proposed, so that a dictionary can overrule them."""
+_FAINTEST_EDGE = -5.0
 """The least log-odds of a peak that may be a start or an end, and the most that either costs."""
 _SUREST = 3.0
-"""The log-odds beyond which a moment is not believed, since the model learned from splices."""
+"""The log-odds beyond which a moment is not believed."""
+_SHARED = 0.75
+"""Moments at each end of a span that its neighbour may claim too, since signs often touch."""
+
+
+@dataclass(frozen=True)
+class Constants:
+    """The weights of a span's gain. `signdex.training.spotting` fits them."""
+
+    edges: float
+    inside: float
+    duration: float
+    per_sign: float
+    per_word: float
+    least_hit: float
+    """The chance of being right from which a span is worth marking."""
+    whole: float
+    """The weight of the encoder's log-odds that the span is one whole sign."""
+    match: float
+    """The weight of the log-odds that it is some sign of the dictionary."""
+    leniency: float
+    """The log-odds added to every sign, since signs in sentences match less well than alone."""
 
 
 @cache
-def _shipped_weights() -> Mapping[str, Floats]:
-    return load_weights(SHIPPED)[0]
-
-
-def judge_moments(motion: Motion, moments: Floats) -> Floats:
-    """(moments, 5) The network's outputs at times that are `RATE` to the second."""
-    return np.asarray(
-        network(Layers(_shipped_weights()), moment_features(motion, moments)[None])[0]
-    )
-
-
-def moment_features(motion: Motion, moments: Floats) -> Floats:
-    """(moments, side, features) Where each hand is, how it is held, and how fast both change."""
-    hands = as_right_hands(np, motion.joints)
-    described = np.concatenate([hands[..., :2].mean(axis=2), _posture(hands)], axis=-1)
-    now, earlier, later = (
-        resampled(described, motion.times, moments + shift / RATE) for shift in (0, -1, 1)
-    )
-    seen = resampled(motion.seen, motion.times, moments)[..., None]
-    change, turn = (later - earlier) * RATE / 2, later - 2 * now + earlier
-    place, velocity = now[..., :2], change[..., :2]
-    speed = length(velocity)
-    apart = place - place[:, ::-1] * np.array([-1, 1])
-    parts = [
-        place, np.tanh(3 * place), np.exp(-3 * length(apart)) * (seen[:, ::-1] > 0) * 2,
-        np.tanh(velocity / 2), velocity / (speed + 0.3), np.log(speed + 0.15),
-        np.tanh(25 * turn[..., :2]), now[..., 2:], np.tanh(change[..., 2:] / 4),
-        np.log1p(length(change[..., 2:8])), np.log1p(length(change[..., 8:])), np.ones_like(seen),
-    ]  # fmt: skip
-    return np.asarray(np.concatenate(parts, axis=-1) * (seen > 0), np.float32)
-
-
-def network(layers: Layers, features: Array) -> Array:
-    """(passages, moments, 5) from (passages, moments, side, features)."""
-    xp = layers.xp
-    hands = _block(layers, "hand", layers.linear("hand.in", features, _HAND_WIDTH), 1)
-    right, left = hands[:, :, 0], hands[:, :, 1]
-    x = layers.linear("in", xp.concatenate([right + left, abs(right - left)], axis=-1), _WIDTH)
-    for index, dilation in enumerate(_DILATIONS):
-        x = _block(layers, str(index), x, dilation)
-    return layers.linear("out", layers.norm(x), END + 1)
-
-
-def _block(layers: Layers, name: str, x: Array, dilation: int) -> Array:
-    """A residual convolution over the second axis, whose ends are held."""
-    count, width = x.shape[1], x.shape[-1]
-    taps = layers.weight(f"{name}.taps", (_TAPS, width), 0.4)
-    normed, margin = layers.norm(x), _TAPS // 2 * dilation
-    ends = [normed[:, :1]] * margin, [normed[:, -1:]] * margin
-    padded = layers.xp.concatenate([*ends[0], normed, *ends[1]], axis=1)
-    mixed = sum(padded[:, tap * dilation :][:, :count] * taps[tap] for tap in range(_TAPS))
-    hidden = layers.silu(layers.linear(f"{name}.up", mixed, 2 * width))
-    return x + layers.linear(f"{name}.down", hidden, width, gain=0.5)
-
-
-def _posture(hands: Floats) -> Floats:
-    """The palm's two axes, then how far the fingers reach and spread. Zeros without joints."""
-    joints = hands - hands[..., :1, :]
-    along, across = joints[..., 9, :], joints[..., 5, :] - joints[..., 17, :]
-    tips = joints[..., 4::4, :]
-    lengths = np.linalg.norm(np.concatenate([tips, np.diff(tips, axis=-2)], axis=-2), axis=-1)
-    reach = np.minimum(lengths / (length(along) + 0.01), 2.5)
-    return np.concatenate([unit(along), unit(across), reach], axis=-1)
+def shipped_constants() -> Constants:
+    return Constants(**read_constants("spotting"))
 
 
 @dataclass(frozen=True)
 class Proposals:
-    nodes: Ints
-    """(count, 2) The first and last moment of each, in order of the first."""
+    """Spans that may be signs or spelled words, in order of their starts."""
+
     spans: Floats
-    """(count, 2) The same in seconds."""
-    inside: Floats
-    """The log-odds of a sign, summed over the span's seconds."""
+    """(count, 2) Seconds."""
+    spelled: Bools
     edges: Floats
     """The log-odds of a start at its start, plus those of an end at its end."""
+    inside: Floats
+    """The log-odds of a sign, or of spelling, summed over the span's seconds."""
+    duration: Floats
+    """The mean log-probability that its moments give to a sign of this length."""
+    spelling: Floats
+    """The mean probability that its moments are part of a spelled word."""
+
+    def take(self, rows: Ints | Bools) -> "Proposals":
+        return Proposals(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def gains(self, constants: Constants, fineness: float = 0) -> Floats:
+        """What each is worth before any dictionary is asked."""
+        each = np.where(self.spelled, constants.per_word, constants.per_sign) + fineness
+        evidence = constants.edges * self.edges + constants.inside * self.inside
+        return np.asarray(each + evidence + constants.duration * self.duration)
+
+    def chances(self, gains: Floats) -> Floats:
+        """The probability that each is in the true reading."""
+        return chances(self._cores, gains)
+
+    def best_rows(self, chances: Floats, least_hit: float) -> Ints:
+        """The reading that expects the most right spans, in order."""
+        as_sign, as_word = (
+            self.hits(self.spans, chances * kind) for kind in (~self.spelled, self.spelled)
+        )
+        return best_sequence(self._cores, np.where(self.spelled, as_word, as_sign) - least_hit)
+
+    def hits(self, spans: Floats, chances: Floats) -> Floats:
+        """For any sorted `spans`, the chance that each is near enough to a true one to be right."""
+        likely = chances > _LEAST_CHANCE
+        rivals, chances, hits = self.take(likely), chances[likely], np.zeros(len(spans))
+        for rows in batches(len(spans), 200):
+            near = rivals.near(spans[rows])
+            # A span that overlaps the true one by half is barely right, and an exact one is best.
+            shares = overlaps(spans[rows], rivals.spans[near])
+            hits[rows] = np.interp(shares, [0.35, 0.6, 1], [0, 0.85, 1]) @ chances[near]
+        return hits
+
+    def near(self, spans: Floats) -> slice:
+        """The rows of all proposals that may share much with any of `spans`."""
+        earliest, latest = spans[:, 0].min() - LONGEST, spans[:, 1].max()
+        return slice(*np.searchsorted(self.spans[:, 0], [earliest, latest]))
 
     @property
-    def gains(self) -> Floats:
-        """What each is worth before any dictionary is asked."""
-        return self.edges + 4 * self.inside + 3
+    def _cores(self) -> Floats:
+        return self.spans + np.array([_SHARED, -_SHARED]) / RATE
 
 
-def propose(track: Track) -> Proposals:
-    """Spans from a likely start to a likely end that fit into a good reading of `track`."""
+@dataclass(frozen=True)
+class Boundaries:
+    """A boundary model, and how finely and tightly its spans are wanted."""
+
+    model: BoundaryModel
+    constants: Constants
+    fineness: float = 0.0
+    """The log-odds added for each span. More gives more spans, and shorter ones."""
+    margins: tuple[float, float] = (0.0, 0.0)
+    """Seconds by which a span starts earlier, and ends later, than the model has it."""
+
+    def finer(self, fineness: float) -> "Boundaries":
+        return replace(self, fineness=self.fineness + fineness)
+
+    def propose(self, track: Track) -> Proposals:
+        """The spans of `track` that are worth looking up."""
+        every = all_spans(track, self.model)
+        odds = every.chances(self.gains(every) / _DOUBT)
+        sharp = every.chances(self.gains(every))
+        kept = [np.empty(0, np.intp)]
+        for rows in windows(every.spans[:, 0]):
+            seconds = np.ptp(every.spans[rows, 0]) + 1
+            best = np.argsort(-(odds + sharp)[rows], kind="stable")[: int(PER_SECOND * seconds)]
+            kept.append(np.sort(best[odds[rows][best] > _LEAST_CHANCE]) + rows.start)
+        return every.take(np.concatenate(kept))
+
+    def gains(self, proposals: Proposals) -> Floats:
+        return proposals.gains(self.constants, self.fineness)
+
+    def choose(self, proposals: Proposals, matches: Floats | float = 0) -> tuple[Ints, Floats]:
+        """The rows of the best reading, given what a dictionary adds, and every row's chance."""
+        odds = proposals.chances(self.gains(proposals) + matches)
+        return proposals.best_rows(odds, self.constants.least_hit), odds
+
+    def read(self, track: Track) -> list[tuple[Span, bool]]:
+        """The spans of `track` by this model alone, and whether each is a spelled word."""
+        proposals = self.propose(track)
+        chosen = proposals.take(self.choose(proposals)[0])
+        return list(zip(self.marked(chosen.spans, track), chosen.spelled.tolist(), strict=True))
+
+    def marked(self, spans: Floats, track: Track) -> list[Span]:
+        """A reading's spans with their margins, inside the recording and without overlap."""
+        middles = spans.mean(axis=1)
+        starts = np.minimum(spans[:, 0] - self.margins[0], middles - SHORTEST / 2)
+        ends = np.maximum(spans[:, 1] + self.margins[1], middles + SHORTEST / 2)
+        between = np.clip((ends[:-1] + starts[1:]) / 2, middles[:-1], middles[1:])
+        starts = np.maximum(starts, np.append(track.times[0], between))
+        ends = np.minimum(ends, np.append(between, track.times[-1]))
+        return list(map(Span, starts.tolist(), ends.tolist()))
+
+
+def all_spans(track: Track, model: BoundaryModel) -> Proposals:
+    """From every likely start to every likely end, as a sign and as a spelled word."""
     moments = _moments_near_hands(track)
     times = track.times[0] + moments / RATE
-    outputs = np.zeros((len(moments), END + 1), np.float32)
-    for rows in windows(times):
-        context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
-        near = slice(*np.searchsorted(times, context))
-        motion = read_motion(track.during(context), context)
-        judged = judge_moments(motion, times[near])
-        outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
-
-    sign = outputs[:, SIGN] - np.logaddexp.reduce(outputs[:, SIGN + 1 : START], axis=1)
+    outputs = _judged(track, times, model)
     shown = np.interp(times, track.times, track.seen.any(axis=1)) > 0
-    sign = np.clip(sign, -_SUREST, np.where(shown, _SUREST, 0))
-    starts = _edges(outputs[:, START], sign)
-    ends = len(sign) - 1 - _edges(outputs[::-1, END], sign[::-1])[::-1]
-    nodes = spans_between(starts, ends, starts + SHORTEST * RATE, starts + LONGEST * RATE)
-    first, last = nodes.T
-    nodes = nodes[moments[last] - moments[first] == last - first]
+    signing = np.logaddexp.reduce(outputs[:, SIGNS], axis=1)
+    sign, word = (
+        np.clip(state - outputs[:, NO_SIGN], -2 * _SUREST, None)
+        for state in (signing, outputs[:, SPELLING])
+    )
+    # Both kinds are lowered alike, so that the cap does not hide which of them is likelier.
+    excess = np.maximum(np.maximum(sign, word) - np.where(shown, _SUREST, 0), 0)
+    sign, word = (np.maximum(odds - excess, -_SUREST) for odds in (sign, word))
+    either = np.maximum(sign, word)
+    starts = _edges(outputs[:, START], either)
+    ends = len(sign) - 1 - _edges(outputs[::-1, END], either[::-1])[::-1]
 
+    words = spans_between(starts, ends, starts + SHORTEST_WORD * RATE, starts + LONGEST_WORD * RATE)
+    words = words[_summed(word - sign / 2, words) > 0]
+    signs = spans_between(starts, ends, starts + SHORTEST * RATE, starts + LONGEST * RATE)
+    signs = signs[_summed(sign, signs) > -0.3 * _SUREST]
+    lengths = np.log(0.97 * np.exp(outputs[:, SIGNS] - signing[:, None]) + 0.03 / len(DURATIONS))
+    spelling = np.exp(outputs[:, SPELLING] - np.logaddexp(signing, outputs[:, SPELLING]))
+    nodes = np.concatenate([signs, words])
     first, last = nodes.T
-    summed = (sign.cumsum(dtype=np.float64) - sign / 2) / RATE
-    inside = summed[last] - summed[first]
-    edges = np.maximum(outputs[first, START], _FAINTEST_EDGE)
-    edges += np.maximum(outputs[last, END], _FAINTEST_EDGE)
-    gains = Proposals(nodes, times[nodes], inside, edges).gains
-    kept = _least_regretted(times[first], regrets(nodes, gains))
-    return Proposals(nodes[kept], times[nodes[kept]], inside[kept], edges[kept])
+    edges = np.maximum(outputs[:, :NO_SIGN], _FAINTEST_EDGE)
+    every = Proposals(
+        times[nodes],
+        np.arange(len(nodes)) >= len(signs),
+        edges[first, START] + edges[last, END],
+        np.concatenate([_summed(sign, signs), _summed(word, words)]),
+        np.concatenate([_fit_of_length(lengths, signs), np.zeros(len(words))]),
+        _summed(spelling, nodes) * RATE / (last - first),
+    )
+    unbroken = np.flatnonzero(moments[last] - moments[first] == last - first)
+    return every.take(unbroken[np.argsort(first[unbroken], kind="stable")])
+
+
+def overlaps(spans: Floats, others: Floats) -> Floats:
+    """(spans, others) Intersection over union."""
+    starts, ends = spans[:, :1], spans[:, 1:]
+    shared = np.minimum(ends, others[:, 1]) - np.maximum(starts, others[:, 0])
+    union = np.maximum(ends, others[:, 1]) - np.minimum(starts, others[:, 0])
+    return np.asarray(np.maximum(shared, 0) / union)
 
 
 def windows(times: Floats) -> Iterator[slice]:
@@ -164,6 +232,30 @@ def windows(times: Floats) -> Iterator[slice]:
         stop = int(np.searchsorted(times, times[first] + WINDOW))
         yield slice(first, stop)
         first = stop
+
+
+def _judged(track: Track, times: Floats, model: BoundaryModel) -> Floats:
+    outputs = np.zeros((len(times), STATES.stop), np.float32)
+    for rows in windows(times):
+        context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
+        near = slice(*np.searchsorted(times, context))
+        judged = model.judge(read_motion(track.during(context), context), times[near])
+        outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
+    return outputs
+
+
+def _summed(values: Floats, nodes: Ints) -> Floats:
+    """Of a value for each moment, over the seconds of each span."""
+    totals = (values.cumsum(axis=0, dtype=np.float64) - values / 2) / RATE
+    return np.asarray(totals[nodes[:, 1]] - totals[nodes[:, 0]])
+
+
+def _fit_of_length(lengths: Floats, nodes: Ints) -> Floats:
+    """The mean of (moments, `DURATIONS`) over each span, read at the span's own duration."""
+    seconds = (nodes[:, 1] - nodes[:, 0]) / RATE
+    place = np.interp(np.log(seconds), np.log(DURATIONS), np.arange(len(DURATIONS)))
+    shares = np.maximum(1 - np.abs(place[:, None] - np.arange(len(DURATIONS))), 0)
+    return np.asarray((_summed(lengths, nodes) * shares).sum(axis=1) / seconds)
 
 
 def _moments_near_hands(track: Track) -> Ints:
@@ -179,11 +271,3 @@ def _edges(edge: Floats, sign: Floats) -> Ints:
     peaks = (edge > padded[:-2]) & (edge >= padded[2:]) & (edge > _FAINTEST_EDGE)
     onsets = np.diff((sign > 0).astype(int), prepend=0) > 0
     return np.flatnonzero(peaks | (onsets & ~np.roll(peaks, 1) & ~np.roll(peaks, -1)))
-
-
-def _least_regretted(starts: Floats, regret: Floats) -> Ints:
-    kept = [np.empty(0, np.intp)]
-    for rows in windows(starts):
-        best = np.argsort(regret[rows], kind="stable")[: int(PER_SECOND * WINDOW)] + rows.start
-        kept.append(np.sort(best[regret[best] < _GREATEST_REGRET]))
-    return np.concatenate(kept)

@@ -1,114 +1,179 @@
 """Spotting with the encoder: the boundary model proposes spans, and the dictionary judges them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from signdex.data import read_constants
 from signdex.dictionary import Sign
 from signdex.matching.learned import LearnedMatcher
-from signdex.matching.matcher import probabilities
-from signdex.spotting.boundaries import Proposals, propose, windows
-from signdex.spotting.decoding import best_sequence
-from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
+from signdex.matching.span import find_segment
+from signdex.spotting.boundaries import Boundaries, Proposals, overlaps, windows
+from signdex.spotting.habits import likelihoods, usual_durations
+from signdex.spotting.results import CANDIDATES, NamedExamples, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
 
 REPEAT_GAP = 0.4
-"""Seconds. The same sign again within this time is one sign with a repeated movement."""
+"""Seconds. The same sign again within this time may be one sign with a repeated movement."""
 LEAST_SCORE = 0.45
-"""A sign whose best candidate scores less gets no gloss."""
+"""A sign whose best gloss scores less gets no gloss."""
 SMALL_DICTIONARY = 50
 """With about this few signs, most of what is signed is missing, so a match must be closer."""
-_MATCH_SECONDS = 0.25, 1.5
-"""A match counts by its length within this range, or two halves would outweigh the whole."""
-
-
-@dataclass(frozen=True)
-class Constants:
-    """A span's gain is `edges` plus the weighted terms. `signdex.training.spotting` fits them."""
-
-    inside: float
-    whole: float
-    """The weight of the encoder's log-odds that the span is one whole sign."""
-    match: float
-    """The weight of the log-odds that it is some sign of the dictionary, for each second."""
-    per_sign: float
-    leniency: float
-    """The log-odds added to every sign, since signs in sentences match less well than alone."""
-
-    @classmethod
-    def shipped(cls) -> "Constants":
-        return cls(**read_constants("spotting"))
+_FAMILIARITY, _FAMILIARITY_SPREAD = (-2.0, 1.0), 1.5
+"""The range of `_familiarity`, and how far from 0 it is expected to be."""
+_KEPT = 12
+"""The signs that are remembered for each proposed span, unless more candidates are wanted."""
+_MATCH_SECONDS = 2.0
+"""A match counts by its length up to this, or two halves would outweigh the whole."""
+_LEEWAY, _LENGTH_SPREAD = 1.5, 0.25
+"""A sign may last this many times as long as its examples, and beyond it ever less likely."""
 
 
 @dataclass(frozen=True)
 class Lattice:
     """The proposed spans of a Track, with all that is known about each."""
 
+    track: Track
     proposals: Proposals
     wholeness: Floats
     known: Floats
     """The log-odds that it is some sign of the dictionary."""
-
-    def best_rows(self, constants: Constants) -> Ints:
-        """The proposals that make the best reading, in order."""
-        proposals = self.proposals
-        seconds = np.clip(np.diff(proposals.spans)[:, 0], *_MATCH_SECONDS)
-        match = seconds * np.logaddexp(0, self.known + constants.leniency)
-        gains = proposals.edges + constants.inside * proposals.inside + constants.per_sign
-        gains += constants.whole * self.wholeness + constants.match * match
-        return best_sequence(proposals.nodes, gains)
+    signs: Ints
+    evidence: Floats
+    """(spans, kept) The signs that it is most like, and the log-odds of each."""
 
 
-class EmbeddingSpotter:
-    def __init__(self, matcher: LearnedMatcher, signs: Sequence[Sign]) -> None:
-        self._signs = signs
-        self._matcher = matcher
+class SpanScorer:
+    """The matcher's evidence, with what is known of signs in sentences."""
 
-    def spot(
-        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
-    ) -> list[TimedSign]:
-        lattice, constants = self.lattice(track, progress), Constants.shipped()
-        spans = lattice.proposals.spans[lattice.best_rows(constants)]
-        # Scoring the chosen spans again saves keeping every sign's score for every proposal.
-        scored = (self.score(track, spans[rows]) for rows in windows(spans[:, 0]))
-        return self.read_signs(spans, (row for rows, _ in scored for row in rows), top, constants)
-
-    def unseen(self, track: Track) -> Ints:
-        return self._matcher.unembedded
+    def __init__(self, matcher: LearnedMatcher, examples: NamedExamples) -> None:
+        self._matcher, self._durations = matcher, usual_durations(examples)
+        rarity = math.log1p(SMALL_DICTIONARY / examples.sign_count)
+        self._priors = (likelihoods(examples.entries) - rarity).astype(np.float32)
 
     def score(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
         """As search would score each span, but without assuming that the sign is listed."""
         evidence, wholeness = self._matcher.score_spans(track, spans)
-        return evidence - math.log1p(SMALL_DICTIONARY / evidence.shape[1]), wholeness
+        if self._durations is not None:
+            excess = np.log(np.maximum(np.diff(spans) / (_LEEWAY * self._durations), 1))
+            evidence = evidence - 0.5 * (excess / _LENGTH_SPREAD) ** 2
+        return evidence + self._priors, wholeness
 
-    def lattice(self, track: Track, progress: Progress = unreported) -> Lattice:
-        proposals = propose(track)
-        wholeness, known = np.zeros((2, len(proposals.spans)))
-        for rows in windows(proposals.spans[:, 0]):
-            evidence, wholeness[rows] = self.score(track, proposals.spans[rows])
-            best = evidence.max(axis=1)
-            known[rows] = best + np.log(np.exp(evidence - best[:, None]).sum(axis=1))
-            progress(rows.stop / len(known))
-        return Lattice(proposals, wholeness, known)
 
-    def read_signs(
-        self, spans: Floats, evidence: Iterable[Floats], top: int, constants: Constants
+class EmbeddingSpotter:
+    def __init__(
+        self, matcher: LearnedMatcher, examples: NamedExamples, boundaries: Boundaries
+    ) -> None:
+        self._examples, self._signs = examples, examples.entries
+        self._matcher, self._boundaries = matcher, boundaries
+        self._score = SpanScorer(matcher, examples).score
+        self._columns = {sign.id: column for column, sign in enumerate(self._signs)}
+
+    def spot(
+        self,
+        track: Track,
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+        fineness: float = 0,
     ) -> list[TimedSign]:
-        """Name the chosen spans, given each sign's log-odds for each."""
+        boundaries = self._boundaries.finer(fineness)
+        return self.read(self.lattice(track, boundaries, top, progress), boundaries, top)
+
+    def unseen(self, track: Track) -> Ints:
+        return np.empty(0, np.intp) if self._examples.all_tracked else self._matcher.unembedded
+
+    def lattice(
+        self, track: Track, boundaries: Boundaries, top: int, progress: Progress = unreported
+    ) -> Lattice:
+        proposals = boundaries.propose(track)
+        count, kept = len(proposals.spans), min(max(top, _KEPT), len(self._signs))
+        wholeness, known = np.zeros((2, count))
+        signs, evidence = np.zeros((count, kept), np.int32), np.zeros((count, kept), np.float32)
+        for rows in windows(proposals.spans[:, 0]):
+            table, wholeness[rows] = self._score(track, proposals.spans[rows])
+            best = table.max(axis=1)
+            known[rows] = best + np.log(np.exp(table - best[:, None]).sum(axis=1))
+            signs[rows] = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
+            evidence[rows] = np.take_along_axis(table, signs[rows], axis=1)
+            progress(rows.stop / count)
+        return Lattice(track, proposals, wholeness, known, signs, evidence)
+
+    def read(self, lattice: Lattice, boundaries: Boundaries, top: int) -> list[TimedSign]:
+        """Choose the spans, and name each by all the likely spans that are nearly the same."""
+        proposals, constants = lattice.proposals, boundaries.constants
+        listed = np.logaddexp(0, lattice.known + constants.leniency)
+        seconds = np.minimum(np.diff(proposals.spans)[:, 0], _MATCH_SECONDS)
+        # Letters resemble many signs, so a match counts for little amid spelling.
+        matches = constants.match * seconds * listed * (1 - proposals.spelling)
+        matches += constants.whole * lattice.wholeness
+        chosen, odds = boundaries.choose(proposals, np.where(proposals.spelled, 0, matches))
+        heard = chosen[~proposals.spelled[chosen]]
+        leniency = constants.leniency + _familiarity(lattice.evidence[heard].max(axis=1))
+        listed = np.logaddexp(0, lattice.known + leniency)
+        named = np.exp(lattice.evidence + (leniency - listed)[:, None])
+        named *= 1 - proposals.spelling[:, None] * ~proposals.spelled[:, None]
+
         found = []
-        for span, row in zip(spans.tolist(), evidence, strict=True):
-            scores = probabilities(row + constants.leniency)
-            sure = bool(scores.max() > LEAST_SCORE)
-            found.append(TimedSign.ranked(Span(*span), scores, self._signs, top, recognised=sure))
-        return without_repeats(found)
+        spans = boundaries.marked(proposals.spans[chosen], lattice.track)
+        for row, span in zip(chosen.tolist(), spans, strict=True):
+            near = proposals.near(proposals.spans[[row]])
+            shares = overlaps(proposals.spans[[row]], proposals.spans[near])[0]
+            weights = odds[near] * shares * (shares > 0.3)
+            votes = named[near] * (weights / weights.sum())[:, None]
+            scores = np.bincount(lattice.signs[near].ravel(), votes.ravel(), len(self._signs))
+            scores = self._with_paths(scores, lattice.track, Span(*proposals.spans[row]))
+            spelled = bool(proposals.spelled[row])
+            sure = not spelled and self._is_sure(scores)
+            found.append(
+                TimedSign.ranked(span, scores, self._signs, top, recognised=sure, spelled=spelled)
+            )
+        return without_repeats(found, partial(self._evidence_for, lattice.track))
+
+    def _is_sure(self, scores: Floats) -> bool:
+        """Signs that share a word with the best, such as its variants, are no rivals to it."""
+        best = self._signs[scores.argmax()]
+        likely = ((self._signs[index], scores[index]) for index in np.flatnonzero(scores > 0.01))
+        words = {best.gloss, *best.also}
+        alike = sum(score for sign, score in likely if words & {sign.gloss, *sign.also})
+        return bool(alike > LEAST_SCORE)
+
+    def _evidence_for(self, track: Track, spans: Floats, sign: Sign) -> Floats:
+        return self._score(track, spans)[0][:, self._columns[sign.id]]
+
+    def _with_paths(self, scores: Floats, track: Track, span: Span) -> Floats:
+        """Signs that have no example with joints get the scores that search gives their paths."""
+        jointless = self._matcher.unembedded
+        if not len(jointless) or not self._examples.all_tracked:
+            return scores
+        if track.during(span).seen.any(axis=1).sum() < 2:
+            return scores
+        segment = find_segment(track.during(span.widened(1)), start=span.start, end=span.end)
+        by_path = self._matcher.score([segment]).confidence[0, jointless]
+        scores = scores * (1 - by_path.sum())
+        scores[jointless] = by_path
+        return scores
 
 
-def without_repeats(found: list[TimedSign]) -> list[TimedSign]:
-    """Join each sign to the one before it, if both were read alike and follow at once."""
+def _familiarity(best: Floats) -> float:
+    """The log-odds to add to every sign, given those of each span's `best` match.
+
+    A close match is less telling in a language of which the dictionary knows nothing else.
+    """
+    shifts = np.linspace(*_FAMILIARITY, 31)
+    fits = np.logaddexp(0, best[:, None] + shifts) - np.logaddexp(0, shifts)
+    return float(shifts[np.argmax(fits.sum(axis=0) - 0.5 * (shifts / _FAMILIARITY_SPREAD) ** 2)])
+
+
+def without_repeats(
+    found: list[TimedSign], evidence_for: Callable[[Floats, Sign], Floats]
+) -> list[TimedSign]:
+    """Join neighbours that were read alike, if together they match the sign better than apart.
+
+    They are then one sign with a repeated movement. Otherwise the sign itself was repeated.
+    """
     joined = found[:1]
     for one in found[1:]:
         last = joined[-1]
@@ -116,11 +181,14 @@ def without_repeats(found: list[TimedSign]) -> list[TimedSign]:
         if (
             earlier.sign.id == later.sign.id
             and (last.gloss or one.gloss)
-            and min(earlier.score, later.score) > 0.2
+            and not (last.spelled or one.spelled)
             and one.start - last.end <= REPEAT_GAP
         ):
-            surer = last if earlier.score >= later.score else one
-            joined[-1] = replace(surer, start=last.start, end=one.end, gloss=later.gloss)
-        else:
-            joined.append(one)
+            spans = np.array([(last.start, one.end), last.span, one.span])
+            together, *apart = evidence_for(spans, later.sign)
+            if together > np.mean(apart):
+                surer = last if earlier.score >= later.score else one
+                joined[-1] = replace(surer, start=last.start, end=one.end, gloss=later.gloss)
+                continue
+        joined.append(one)
     return joined

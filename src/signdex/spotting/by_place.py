@@ -11,8 +11,8 @@ import numpy as np
 from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, places_of
-from signdex.spotting.boundaries import propose
-from signdex.spotting.decoding import SignOrder, batches, best_sentences, best_sequence, regrets
+from signdex.spotting.boundaries import Boundaries, Proposals
+from signdex.spotting.decoding import SignOrder, batches, best_sentences, regrets
 from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
@@ -23,6 +23,8 @@ ORDER = 0.19
 """The weight of the order in which the dictionary's own recordings have the signs."""
 MATCH = 4.0
 """The weight of a good match beside the boundary model's log-odds."""
+BOUNDARY = 0.5
+"""The weight of the boundary model's chance that a span is right, beside a match in order."""
 GLOSSING = Calibration(sharpness=5, bar=-1.4)
 """Decides which spans get a gloss. It is tuned for the fewest errors, and is no probability."""
 _RATE = 30
@@ -34,45 +36,67 @@ _GREATEST_REGRET, _SIGNS_PER_SPAN = 1.2, 6
 """These bound the spans, and the signs for each, that are tried in order."""
 _RESTING = 1.5
 """Shoulder widths below the face. No span is tried around a moment when the hands are lower."""
+_FAINTEST_HIT = 0.01
+"""Of the spans with less chance of being right, by the boundary model, only half are tried."""
 
 
 class PlaceSpotter:
     """Examples that were cut from sentences show where signs begin and end.
 
-    Isolated examples do not, so with those the boundary model proposes the spans.
+    Any span may then be read as one of them, and the boundary model only has a say. Isolated
+    examples do not, so with those the boundary model proposes the spans.
     """
 
-    def __init__(self, matcher: PlaceMatcher, order: SignOrder, signs: Sequence[Sign]) -> None:
+    def __init__(
+        self, matcher: PlaceMatcher, order: SignOrder, signs: Sequence[Sign], boundaries: Boundaries
+    ) -> None:
+        self._boundaries = boundaries
         self._signs = signs
         self._matcher = matcher
         self._order = order
 
     def spot(
-        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
+        self,
+        track: Track,
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+        fineness: float = 0,
     ) -> list[TimedSign]:
-        places = places_of(track)
+        places, boundaries = places_of(track), self._boundaries.finer(fineness)
+        proposals = boundaries.propose(track)
         if self._order.share > 0.5:
-            spans, signs = self._read_in_order(places, progress)
-            return [self._found(places, *one, top) for one in zip(spans, signs, strict=True)]
-        proposals = propose(track)
+            chosen, odds = boundaries.choose(proposals)
+            spans, signs = self._read_in_order(places, proposals, odds, progress)
+            read = [self._found(places, *one, top) for one in zip(spans, signs, strict=True)]
+            others = _between(np.array(boundaries.marked(proposals.spans[chosen], track)), spans)
+            unknown = [self._found(places, span, None, top) for span in others]
+            return sorted(read + unknown, key=lambda sign: sign.start)
         matches = np.maximum(self._best_gains(places, proposals.spans, progress) + PER_SIGN, 0)
-        chosen = best_sequence(proposals.nodes, proposals.gains + MATCH * matches)
-        return [self._found(places, span, None, top) for span in proposals.spans[chosen]]
+        chosen, _ = boundaries.choose(proposals, MATCH * matches)
+        marked = np.array(boundaries.marked(proposals.spans[chosen], track))
+        return [self._found(places, span, None, top) for span in marked]
 
     def unseen(self, track: Track) -> Ints:
         return self._matcher.coverage.unseen
 
-    def _read_in_order(self, places: Places, progress: Progress) -> tuple[Floats, Ints]:
+    def _read_in_order(
+        self, places: Places, proposals: Proposals, odds: Floats, progress: Progress
+    ) -> tuple[Floats, Ints]:
         spans = self._plausible_spans(places)
-        best = self._best_gains(places, spans, progress)
-        spans = spans[regrets(spans, best - 2 * ORDER) < _GREATEST_REGRET]
+        hits = proposals.hits(spans, odds)
+        even = np.rint((spans[:, 0] - places.times[0]) * _RATE) % 2 == 0
+        spans, hits = (values[even | (hits >= _FAINTEST_HIT)] for values in (spans, hits))
+        support = BOUNDARY * (hits - self._boundaries.constants.least_hit)
+        best = self._best_gains(places, spans, progress) + support
+        kept = regrets(spans, best - 2 * ORDER) < _GREATEST_REGRET
+        spans, support = spans[kept], support[kept]
         tried = min(_SIGNS_PER_SPAN, self._matcher.sign_count)
         signs, gains = np.zeros((len(spans), tried), np.intp), np.zeros((len(spans), tried))
         for rows in batches(len(spans)):
             table = self._gains(places, spans[rows])
             signs[rows] = np.argpartition(-table, tried - 1, axis=1)[:, :tried]
             gains[rows] = np.take_along_axis(table, signs[rows], axis=1)
-        chosen = best_sentences(spans, signs, gains, self._order, ORDER)
+        chosen = best_sentences(spans, signs, gains + support[:, None], self._order, ORDER)
         return spans[chosen[:, 0]], chosen[:, 1]
 
     def _best_gains(self, places: Places, spans: Floats, progress: Progress) -> Floats:
@@ -113,3 +137,12 @@ class PlaceSpotter:
         return TimedSign.ranked(
             Span(*span.tolist()), scores, self._signs, top, recognised=bool(recognised)
         )
+
+
+def _between(spans: Floats, taken: Floats) -> Floats:
+    """Those of `spans` that lie mostly in a gap of the sorted `taken`, cut to fit into it."""
+    spans = spans.reshape(-1, 2)
+    gaps = np.concatenate([[-np.inf], taken.ravel(), [np.inf]]).reshape(-1, 2)
+    own = gaps[np.searchsorted(gaps[:, 0], spans.mean(axis=1), side="right") - 1]
+    cut = np.clip(spans, own[:, :1], own[:, 1:])
+    return np.asarray(cut[np.diff(cut)[:, 0] > 0.75 * np.diff(spans)[:, 0]])

@@ -67,7 +67,11 @@ class ShapeSpotter:
         self._matcher = matcher
 
     def spot(
-        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
+        self,
+        track: Track,
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+        fineness: float = 0,
     ) -> list[TimedSign]:
         stroke = _stroke(track, self._matcher.hands)
         spans, sizes = _plausible_spans(stroke)
@@ -77,7 +81,7 @@ class ShapeSpotter:
             for rows in batches(len(spans)):
                 nearest[rows] = measure(stroke.outlines(spans[rows])).min(axis=1)
                 report(rows.stop / len(spans))
-            return _gains(stroke, spans, sizes, nearest)
+            return _gains(stroke, spans, sizes, nearest) + PER_SIGN * (1 - 1.5**-fineness)
 
         rough = gains(self._matcher.rough_distances, lambda share: progress(0.7 * share))
         kept = regrets(spans, rough) < _GREATEST_REGRET

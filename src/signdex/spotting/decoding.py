@@ -7,7 +7,7 @@ better it is to take it for a sign than for transition or rest. Spans may touch 
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count, groupby
@@ -49,20 +49,37 @@ def best_sequence(spans: Ints | Floats, gains: Floats) -> Ints:
 
 def regrets(spans: Ints | Floats, gains: Floats) -> Floats:
     """For each span, how far the best sequence that holds it falls short of the best of all."""
+    return _shortfalls(spans, gains, max)
+
+
+def chances(spans: Ints | Floats, gains: Floats) -> Floats:
+    """For each span, the probability of the sequences that hold it, if gains are log-odds."""
+    return np.asarray(np.exp(-_shortfalls(spans, gains, _soft_max)))
+
+
+def _shortfalls(
+    spans: Ints | Floats, gains: Floats, either: Callable[[float, float], float]
+) -> Floats:
     through = gains.astype(np.float64)
     for directed in (spans, -spans[:, ::-1]):
-        order, totals, earlier = _forward(directed, gains)
+        order, totals, earlier = _forward(directed, gains, either)
         through[order] += totals[earlier]
     return np.asarray(totals[-1] - through)
 
 
-def _forward(spans: Ints | Floats, gains: Floats) -> tuple[Ints, Floats, Ints]:
+def _soft_max(one: float, other: float) -> float:
+    return max(one, other) + math.log1p(math.exp(-abs(one - other)))
+
+
+def _forward(
+    spans: Ints | Floats, gains: Floats, either: Callable[[float, float], float] = max
+) -> tuple[Ints, Floats, Ints]:
     """The spans by their ends, the best total of the first n, and how many precede each."""
     order = np.argsort(spans[:, 1], kind="stable")
     earlier = np.searchsorted(spans[order, 1], spans[order, 0], side="right")
     totals = [0.0]
     for before, gain in zip(earlier.tolist(), gains[order].tolist(), strict=True):
-        totals.append(max(totals[-1], totals[before] + gain))
+        totals.append(either(totals[-1], totals[before] + gain))
     return order, np.array(totals), earlier
 
 
@@ -98,7 +115,7 @@ class SignOrder:
 
     @classmethod
     def of(cls, examples: Examples) -> "SignOrder":
-        described, rows = examples.described("order-2", _whereabouts)
+        described, rows = whereabouts_of(examples)
         rows = np.column_stack([_recordings(rows), rows[:, 2:]])
         order = np.lexsort((rows[:, 1], rows[:, 0]))
         recording, start, end = rows[order].T
@@ -165,6 +182,11 @@ def best_sentences(
         chosen.append(last.choice)
         last = last.before
     return np.array(chosen[::-1], np.intp).reshape(-1, 2)
+
+
+def whereabouts_of(examples: Examples) -> tuple[Ints, Floats]:
+    """The examples that have a Track, and a row for each that ends with its start and end."""
+    return examples.described("order-2", _whereabouts)
 
 
 def _whereabouts(example: Segment) -> Floats:

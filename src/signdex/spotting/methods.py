@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from signdex.spotting.naming import SpanNamer
     from signdex.spotting.results import NamedExamples, Spotter
 
-SPOTTING_METHODS = ("spans", "crf")
+SPOTTING_METHODS = ("spans", "boundaries", "crf")
 DEFAULT_SPOTTING_METHOD = "spans"
 
 
 def check_spotting_method(method: str) -> None:
     if method not in SPOTTING_METHODS:
-        choices = " or ".join(SPOTTING_METHODS)
+        choices = f"{', '.join(SPOTTING_METHODS[:-1])} or {SPOTTING_METHODS[-1]}"
         raise SigndexError(f"there is no spotting method {method!r}. Choose {choices}.")
 
 
@@ -42,6 +42,10 @@ def make_spotter(
 
         return CrfSpotter(examples, folder, features)
     from signdex.matching.learned import LearnedMatcher
-    from signdex.spotting.spans import SpanSpotter
+    from signdex.spotting.moments import boundary_model_of
+    from signdex.spotting.spans import BoundarySpotter, SpanSpotter
 
-    return SpanSpotter(examples, LearnedMatcher(examples, encoder_of(folder)))
+    model = boundary_model_of(folder)
+    if method == "boundaries":
+        return BoundarySpotter(examples, model)
+    return SpanSpotter(examples, LearnedMatcher(examples, encoder_of(folder)), model)

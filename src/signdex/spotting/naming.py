@@ -13,7 +13,8 @@ from signdex.matching.matcher import fitted, nearness, probabilities
 from signdex.matching.paths.places import PlaceMatcher, places_of
 from signdex.matching.segment import Segment, can_be_placed
 from signdex.matching.span import find_segment
-from signdex.spotting.by_embedding import Constants, EmbeddingSpotter
+from signdex.spotting.boundaries import shipped_constants
+from signdex.spotting.by_embedding import SpanScorer
 from signdex.spotting.decoding import LONGEST_TRANSITION, PAUSE, SignOrder
 from signdex.spotting.results import CANDIDATES, NamedExamples, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
@@ -74,8 +75,8 @@ class SpanNamer:
     def _scores(self, track: Track, spans: Floats) -> Floats:
         """(spans, signs) Probabilities, for spans that are close in time and sorted."""
         if self._matcher.embeds(track):
-            evidence, _ = EmbeddingSpotter(self._matcher, self._signs).score(track, spans)
-            return probabilities(evidence + Constants.shipped().leniency)
+            evidence, _ = self._scorer.score(track, spans)
+            return probabilities(evidence + shipped_constants().leniency)
         if not self._by_place(track):
             return self._shape_scores(track, spans)
         similarity = -self._places.distances(places_of(track), spans)
@@ -98,6 +99,10 @@ class SpanNamer:
     def _reads_in_order(self, track: Track) -> bool:
         by_place = not self._matcher.embeds(track) and self._by_place(track)
         return by_place and self._order.share > 0.5
+
+    @cached_property
+    def _scorer(self) -> SpanScorer:
+        return SpanScorer(self._matcher, self._examples)
 
     @cached_property
     def _places(self) -> PlaceMatcher:

@@ -42,15 +42,24 @@ class TimedSign:
     given: GivenSpan | None = None
     """The user's own span, if this sign was named and not found."""
     measures: TokenMeasures | None = None
+    spelled: bool = False
+    """Whether it looks like a fingerspelled word, which signdex gives no gloss."""
 
     @classmethod
     def ranked(
-        cls, span: Span, scores: Floats, signs: Sequence[Sign], top: int, *, recognised: bool
+        cls,
+        span: Span,
+        scores: Floats,
+        signs: Sequence[Sign],
+        top: int,
+        *,
+        recognised: bool,
+        spelled: bool = False,
     ) -> "TimedSign":
         """From the probability of each of `signs`."""
         best = np.argsort(-scores, kind="stable")[:top]
         candidates = tuple(Match(signs[index], float(scores[index])) for index in best)
-        return cls(*span, candidates[0].gloss if recognised else None, candidates)
+        return cls(*span, candidates[0].gloss if recognised else None, candidates, spelled=spelled)
 
     @property
     def span(self) -> Span:
@@ -66,6 +75,8 @@ class TimedSign:
         line = (self.given.as_json() if self.given else _times(self.span)) | {"gloss": self.gloss}
         if self.gloss and self.gloss_variant:
             line["variant"] = self.gloss_variant
+        if self.spelled:
+            line["spelled"] = True
         if self.confirmed is not None:
             line["confirmed"] = self.confirmed
         line["candidates"] = [match.as_json() for match in self.candidates]
@@ -148,9 +159,16 @@ class NamedExamples(Examples, Protocol):
 
 class Spotter(Protocol):
     def spot(
-        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
+        self,
+        track: Track,
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+        fineness: float = 0,
     ) -> list[TimedSign]:
-        """The signs of `track`, in order and without overlap, each with `top` candidates."""
+        """The signs of `track`, in order and without overlap, each with `top` candidates.
+
+        A `fineness` above 0 asks for more and shorter spans, and one below for fewer.
+        """
 
     def unseen(self, track: Track) -> Ints:
         """The indices of the signs of which it can compare no example with `track`."""

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from signdex.dictionary import Dictionary, DictionaryLike, Sign, Snapshot
 from signdex.dictionary.derived import Derived
@@ -37,7 +36,7 @@ from signdex.spotting.results import (
     unreported,
 )
 from signdex.spotting.tokens import measure_tokens
-from signdex.support.arrays import Bools, Ints
+from signdex.support.arrays import Bools, Ints, one_thread
 from signdex.support.reading import PathName
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions
@@ -47,6 +46,8 @@ NO_HAND = "no hand was found; signs can be spotted only where the hands are in v
 BRIEFEST_FAILURE = 0.5
 """Seconds. A shorter loss is bridged."""
 LEAST_SCORE = 0.05
+FINEST = 5
+"""The most that `fineness` may differ from 0."""
 CLIP_ID = 0
 """Of the sign that a clip stands for. A dictionary's ids start at 1."""
 
@@ -82,6 +83,8 @@ class SpotSettings:
     tiers: Sequence[str] = ()
     """Those that hold the spans, if they are in an ELAN file."""
     measures: bool = False
+    fineness: float = 0
+    """Above 0 gives more and shorter spans, and below 0 fewer and longer ones."""
 
     def __post_init__(self) -> None:
         check_spotting_method(self.method)
@@ -90,6 +93,12 @@ class SpotSettings:
             raise SigndexError("top must be 1 or more.")
         if self.sign is not None and self.like is not None:
             raise SigndexError("look for either a gloss (--sign) or a clip (--like), not both.")
+        if not -FINEST <= self.fineness <= FINEST:
+            raise SigndexError(f"the fineness must be from -{FINEST} to {FINEST}.")
+        if self.fineness and (self.method == "crf" or self.spans is not None):
+            raise SigndexError("--fineness goes with neither --method crf nor --spans.")
+        if self.method == "boundaries" and (self.finds_one_sign or self.spans is not None):
+            raise SigndexError("--method boundaries names no sign. Drop --sign, --like or --spans.")
         if self.like is not None and self.method != "spans":
             raise SigndexError("--like needs --method spans. A CRF cannot learn from one clip.")
         if self.features != "full" and self.method != "crf":
@@ -182,6 +191,7 @@ class Transcriber:
         spans: Spans | None = None,
         tiers: Sequence[str] = (),
         measures: bool = False,
+        fineness: float = 0,
         cache: bool = False,
         limit: Limit | None = None,
         progress: Progress = unreported,
@@ -194,7 +204,7 @@ class Transcriber:
         features = self.features if self.method == "crf" else "full"
         settings = SpotSettings(
             self.method, features, top, tracker, person, start, end, sign, like, min_score, cache,
-            like_start, like_end, spans, tiers, measures,
+            like_start, like_end, spans, tiers, measures, fineness,
         )  # fmt: skip
         settings.given_spans(None if isinstance(query, Track) else fspath(query))  # or refuse now
         transcriber = self
@@ -220,7 +230,7 @@ class Transcriber:
         neighbours can tell which sign is likelier.
         """
         wanted = [Span(start, end) for start, end in spans]
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             return self._namer.use(lambda ready: ready[1].name(track, wanted, top, progress))
 
     def check(self, settings: SpotSettings) -> None:
@@ -254,7 +264,7 @@ class Transcriber:
 
         def read(prepared: tuple[list[Sign], Spotter]) -> tuple[list[TimedSign], list[Sign]]:
             signs, spotter = prepared
-            found = spotter.spot(track, settings.top, progress)
+            found = spotter.spot(track, settings.top, progress, settings.fineness)
             return found, [signs[index] for index in spotter.unseen(track)]
 
         def label(prepared: tuple[list[Sign], SpanNamer]) -> tuple[list[TimedSign], list[Sign]]:
@@ -269,10 +279,10 @@ class Transcriber:
                 'it has frame numbers, and ELAN\'s spans are in seconds. Give it a "time" column'
             )
             raise InputError(explain(cause, name))
-        with threadpool_limits(1, "blas"):  # More threads only spin on such small matrices.
+        with one_thread():
             found, unseen = self._prepared.use(read) if finds else self._namer.use(label)
         warnings = unseen_warning(unseen, len(unseen)) if track.seen.any() else [NO_HAND]
-        if blind := [sign.start for sign in found if not sign.candidates]:
+        if blind := [sign.start for sign in found if not finds and not sign.candidates]:
             warnings.append(
                 f"no candidates for {count(len(blind), 'span')}, the first at {blind[0]:g}, where "
                 f"no hand was seen. The recording ends at {track.whole.end:.2f}."
@@ -376,7 +386,7 @@ def occurrences(
     kept = []
     for sign in signs:
         matches = tuple(match for match in sign.candidates if match.sign.id in wanted)
-        if matches and sum(match.score for match in matches) >= min_score:
+        if matches and not sign.spelled and sum(match.score for match in matches) >= min_score:
             kept.append(replace(sign, gloss=matches[0].gloss, candidates=matches))
     return kept
 

@@ -26,8 +26,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def fit() -> None:
     """Fit some of signdex's constants to the data sets in the folder DATA, and save them.
 
-    The networks have their own commands: `signdex train`, `python -m signdex.training.boundaries`
-    and `python -m signdex.builtin`.
+    The encoder and the built-in dictionary have their own commands: `signdex train` and
+    `python -m signdex.builtin`.
     """
 
 
@@ -54,11 +54,19 @@ def fit_forearm(data: Datasets) -> None:
         _save("forearm", forearm.fit_forearm(data), forearm.FITTED_TO)
 
 
+@fit.command("boundaries")
+@_data
+def fit_boundaries(data: Datasets) -> None:
+    """The boundary model, and one without each of Boston's signers. Needs PyTorch."""
+    for file in spotting.fit_boundaries(data):
+        output.say(f"Wrote {file}.")
+
+
 @fit.command("spotting")
 @_data
 @click.option("--encoder", type=_FILE, help="The benchmark's encoder, for the spliced sentences.")
 def fit_spotting(data: Datasets, encoder: Path | None) -> None:
-    """The five constants of spotting with joints."""
+    """The weights of a span's gain in spotting. Fit the boundary model first."""
     constants = spotting.fit_constants(data, load_encoder(encoder) if encoder else None)
     _save("spotting", constants, spotting.FITTED_TO)
 

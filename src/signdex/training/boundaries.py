@@ -1,113 +1,156 @@
-"""Fits the boundary model to spliced sentences: `python -m signdex.training.boundaries WLASL`."""
+"""Fits the boundary model: first to spliced sentences, and then to real ones mixed with those."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-import click
 import numpy as np
 from numpy.random import Generator
 
-from signdex.matching.learned.encoder import save_weights
-from signdex.matching.learned.motion import read_motion
-from signdex.spotting import boundaries
-from signdex.spotting.boundaries import END, RATE, REST, SIGN, START, TRANSITION
+from signdex.matching.learned.motion import Motion, read_motion
+from signdex.spotting.moments import (
+    DURATIONS,
+    NO_SIGN,
+    RATE,
+    SIGNS,
+    SPELLING,
+    STATES,
+    TAPS,
+    BoundaryModel,
+    moment_features,
+    network,
+)
 from signdex.support.arrays import Floats
+from signdex.track import Track
 from signdex.training.hurrying import POINTS, Citation
-from signdex.training.splicing import Sentence, splice
-from signdex.training.wlasl import WlaslClip, load_wlasl, with_signs
+from signdex.training.splicing import SPELLED, Sentence, dressed
 
-_BATCH, _WINDOW = 12, 160
-"""Stretches in a batch, and moments in each."""
-_POINT_SHARE = 0.12
-"""Of the signs in a sentence, how many are replaced by one of `POINTS`."""
-_EDGE_BLUR = 0.045
-"""Seconds by which two people might disagree on a boundary."""
+_WINDOW = 128
+"""Moments in each stretch of a batch."""
+_EDGE_BLUR, _DURATION_BLUR = 0.045, 0.22
+"""By how many seconds, and by what log of a ratio, two people might disagree."""
 
 
-def citations_by_signer(clips: Iterable[WlaslClip]) -> list[list[Citation]]:
-    signers = defaultdict(list)
-    for clip, segment in with_signs(clips):
-        if citation := Citation.of(clip.row["gloss"], segment):
-            signers[clip.row["signer"]].append(citation)
-    return list(signers.values())
+@dataclass(frozen=True)
+class Material:
+    """Passages end to end, as the network's input and its wanted output."""
+
+    features: Floats
+    wanted: Floats
+    """NaN where nobody knows."""
+
+    @classmethod
+    def joined(cls, parts: Iterable["Material"]) -> "Material":
+        features, wanted = zip(*((part.features, part.wanted) for part in parts), strict=True)
+        return cls(np.concatenate(features), np.concatenate(wanted))
 
 
-def sentences(
-    signers: Sequence[Sequence[Citation]], rng: Generator, hurry: float | None = None
-) -> Iterator[Sentence]:
-    """Endless sentences, by one signer each but for the points. Without `hurry`, at any speed."""
-    counts = np.array([len(signs) for signs in signers])
-    points = [sign for signs in signers for sign in signs if sign.gloss in POINTS]
-    while True:
-        signs = signers[rng.choice(len(signers), p=counts / counts.sum())]
-        chosen = [signs[index] for index in rng.integers(len(signs), size=rng.integers(3, 13))]
-        for place in np.flatnonzero(rng.random(len(chosen)) < _POINT_SHARE * bool(points)):
-            chosen[place] = points[rng.integers(len(points))]
-        yield splice(chosen, min(rng.uniform(0, 1.5), 1) if hurry is None else hurry, rng)
+def labelled(sentence: Sentence, motion: Motion, pace: float = 1) -> Material:
+    """`motion` is that of the sentence, whose seconds are multiplied by `pace`."""
+    motion, spans = replace(motion, times=motion.times * pace), np.array(sentence.spans) * pace
+    moments = np.arange(motion.times[0], motion.times[-1], 1 / RATE)
+    wanted = np.zeros((len(moments), STATES.stop), np.float32)
+    wanted[:, :NO_SIGN] = np.exp(-0.5 * ((moments[:, None, None] - spans) / _EDGE_BLUR) ** 2).max(1)
+
+    durations = np.clip(np.diff(spans), DURATIONS[0], DURATIONS[-1])
+    states = np.zeros((len(spans), STATES.stop))
+    states[:, SIGNS] = np.exp(-0.5 * (np.log(durations / DURATIONS) / _DURATION_BLUR) ** 2)
+    states[np.array(sentence.glosses) == SPELLED] = np.arange(STATES.stop) == SPELLING
+    depth = np.minimum(moments[:, None] - spans[:, 0], spans[:, 1] - moments[:, None])
+    inside = np.clip(0.5 + depth * RATE, 0, 1)
+    inside /= np.maximum(inside.sum(axis=1, keepdims=True), 1)
+    wanted += inside @ (states / states.sum(axis=1, keepdims=True))
+    wanted[:, NO_SIGN] = 1 - inside.sum(axis=1)
+    return Material(moment_features(motion, moments).astype(np.float16), wanted)
 
 
-def labelled_moments(sentence: Sentence, rng: Generator) -> tuple[Floats, Floats]:
-    """The network's input and its wanted output, now and then as a poorer tracker would see it."""
+def from_splices(sentences: Iterable[Sentence], rng: Generator) -> Material:
+    """Now and then as a poorer tracker would see them."""
+
+    def one(sentence: Sentence) -> Material:
+        track = sentence.track
+        if (luck := rng.random()) < 0.2:
+            track = replace(track, joints=np.full_like(track.joints, np.nan))
+        elif luck < 0.28:
+            track = replace(track, joints=track.joints * np.array([1, 1, 0], np.float32))
+        return labelled(sentence, read_motion(track, track.whole))
+
+    return Material.joined(map(one, sentences))
+
+
+def varied(sentence: Sentence, rng: Generator) -> Material:
+    """Real signing, as if at another pace and frame rate, with another build and camera."""
     track = sentence.track
-    if (luck := rng.random()) < 0.1:
-        track = replace(track, joints=np.full_like(track.joints, np.nan))
-    elif luck < 0.2:
-        track = replace(track, joints=track.joints * np.array([1, 1, 0], np.float32))
-    moments = np.arange(0, track.times[-1], 1 / RATE)
-    wanted = np.zeros((len(moments), END + 1), np.float32)
-    for state, spans in ((SIGN, sentence.spans), (REST, sentence.rests)):
-        starts, ends = np.array(spans).T
-        inside = np.minimum(moments[:, None] - starts, ends - moments[:, None]).max(axis=1)
-        wanted[:, state] = np.clip(0.5 + inside * RATE, 0, 1)
-    wanted[:, TRANSITION] = 1 - wanted[:, SIGN] - wanted[:, REST]
-    to_edges = np.abs(moments[:, None, None] - np.array(sentence.spans)).min(axis=1)
-    wanted[:, START:] = np.exp(-0.5 * (to_edges / _EDGE_BLUR) ** 2)
+    if np.median(np.diff(track.times)) < 0.045 and rng.random() < 0.4:
+        track = track.take(slice(rng.integers(2), None, 2))
     motion = read_motion(track, track.whole)
-    return boundaries.moment_features(motion, moments).astype(np.float16), wanted
+    joints, seen = motion.joints * np.float32(rng.lognormal(0, 0.15)), motion.seen
+    joints[..., :2] = joints[..., :2] @ (np.eye(2) + rng.normal(0, 0.12, (2, 2)))
+    joints[..., :2] += rng.normal(0, 0.08, 2) + rng.normal(0, 0.06, (2, 1, 2))
+    joints[..., :2] += rng.normal(0, rng.uniform(0, 0.008), (len(joints), 2, 1, 2))
+    if rng.random() < 0.25:  # The picture ends higher up.
+        seen = seen * (joints[:, :, 0, 1] < rng.uniform(1.5, 2))
+    return labelled(sentence, replace(motion, joints=joints, seen=seen), rng.lognormal(0, 0.17))
 
 
-def fit(material: Iterable[Sentence], steps: int, rng: Generator) -> dict[str, Floats]:
+def with_hands(sentence: Sentence, signs: Sequence[Citation], rng: Generator) -> Sentence:
+    """Real paths with simulated joints: those of the same gloss, where `signs` have it."""
+
+    def like(gloss: str) -> Citation:
+        words = POINTS if gloss.startswith("IX") else {gloss.lower()}
+        same = [sign for sign in signs if sign.gloss in words] if rng.random() < 0.7 else []
+        return (same or signs)[rng.integers(len(same or signs))]
+
+    track: Track = dressed(sentence.track, sentence.spans, list(map(like, sentence.glosses)), rng)
+    return replace(sentence, track=track)
+
+
+def fit(
+    mixture: Sequence[tuple[Material, int]],
+    steps: int,
+    start: BoundaryModel | None = None,
+    *,
+    rate: float = 1e-2,
+    seed: int = 0,
+) -> BoundaryModel:
+    """Each batch has so many stretches of each material."""
     # Splicing is also used without PyTorch.
     import torch
+    from torch import Tensor
     from torch.nn import functional
 
     from signdex.training.objective import TorchLayers
 
-    labelled = [labelled_moments(sentence, rng) for sentence in material]
-    features, wanted = (torch.from_numpy(np.concatenate(p)) for p in zip(*labelled, strict=True))
-    torch.manual_seed(0)
-    layers = TorchLayers(torch.device("cpu"))
-    boundaries.network(layers, features[None, :_WINDOW].float())
+    def convolve(x: Tensor, taps: Tensor, dilation: int) -> Tensor:
+        picture, kernel = x[:, None].permute(0, 3, 1, 2), taps.T[:, None, None]
+        margin = 0, TAPS // 2 * dilation
+        mixed = functional.conv2d(picture, kernel, None, 1, margin, (1, dilation), len(kernel))
+        return mixed[:, :, 0].transpose(1, 2)
+
+    def batch() -> tuple[Tensor, Tensor]:
+        parts = []
+        for material, count in mixture:
+            rows = rng.integers(len(material.wanted), size=(count, 1)) + np.arange(_WINDOW)
+            rows %= len(material.wanted)
+            parts.append(Material(material.features[rows], material.wanted[rows]))
+        both = Material.joined(parts)
+        return torch.from_numpy(both.features).float(), torch.from_numpy(both.wanted).flatten(0, 1)
+
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    layers = TorchLayers(torch.device("cpu"), dropout=0.1 if start else 0)
+    for name, weight in start.weights.items() if start else ():
+        layers.weights[name] = torch.tensor(weight, requires_grad=True)
+    network(layers, batch()[0], convolve)  # creates the weights
     optimiser = torch.optim.AdamW(layers.weights.values(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 8e-3, steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.1)
     for _ in range(steps):
-        rows = torch.randint(len(wanted) - _WINDOW, (_BATCH, 1)) + torch.arange(_WINDOW)
-        given = boundaries.network(layers, features[rows].float()).flatten(0, 1)
-        truth = wanted[rows.flatten()]
-        loss = functional.cross_entropy(given[:, :START], truth[:, :START])
-        loss += 2 * functional.binary_cross_entropy_with_logits(given[:, START:], truth[:, START:])
+        features, truth = batch()
+        known = truth[:, NO_SIGN].isfinite()
+        given, truth = network(layers, features, convolve).flatten(0, 1)[known], truth[known]
+        edges = functional.binary_cross_entropy_with_logits(given[:, :NO_SIGN], truth[:, :NO_SIGN])
+        loss = functional.cross_entropy(given[:, STATES], truth[:, STATES]) + 4 * edges
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()
         schedule.step()
-    return {name: weight.detach().numpy() for name, weight in layers.weights.items()}
-
-
-@click.command()
-@click.argument("wlasl", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("-o", "--output", type=click.Path(path_type=Path), default=boundaries.SHIPPED)
-@click.option("--sentences", "count", default=7000, show_default=True)
-@click.option("--steps", default=7000, show_default=True)
-def main(wlasl: Path, output: Path, count: int, steps: int) -> None:
-    """Fit the boundary model to sentences spliced from the training rows of WLASL."""
-    rng = np.random.default_rng(0)
-    signers = citations_by_signer(clip for clip in load_wlasl(wlasl) if clip.row["train"] == "1")
-    weights = fit(islice(sentences(signers, rng), count), steps, rng)
-    save_weights(weights, output, {"wlasl": "train"})
-
-
-if __name__ == "__main__":
-    main()
+    return BoundaryModel({name: one.detach().numpy() for name, one in layers.weights.items()})

@@ -25,6 +25,7 @@ from signdex.matching.segment import Segment
 from signdex.spotting.by_place import PlaceSpotter
 from signdex.spotting.decoding import SignOrder
 from signdex.spotting.epenthesis import CrfSpotter
+from signdex.spotting.spans import BoundarySpotter
 from signdex.support.arrays import Bools, Floats
 from signdex.training.datasets import Datasets
 from signdex.training.trials import (
@@ -172,7 +173,8 @@ def _places_in_order(sentences: Sequence[LabelledPassage]) -> Iterator[Searches]
     """The spans that the spotter itself finds, each fold with the others as its dictionary."""
     for passages, examples in passage_folds(sentences, 4):
         matcher, rows, truths = PlaceMatcher(examples), [], []
-        spotter = PlaceSpotter(matcher, SignOrder.of(examples), examples.entries)
+        boundaries = BoundarySpotter(examples).boundaries
+        spotter = PlaceSpotter(matcher, SignOrder.of(examples), examples.entries, boundaries)
         for passage in passages:
             for found in spotter.spot(passage.track, top=1):
                 row = -matcher.distances(places_of(passage.track), np.array([found.span]))[0]

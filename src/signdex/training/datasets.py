@@ -27,7 +27,7 @@ from signdex.support.writing import atomic_write
 from signdex.track import Span, Track
 from signdex.tracking import TrackingOptions
 from signdex.tracking.cache import VERSION
-from signdex.training.boundaries import citations_by_signer, sentences
+from signdex.training.splicing import citations_by_signer, sentences
 from signdex.training.trials import (
     Groups,
     LabelledClip,
@@ -225,21 +225,29 @@ class Datasets:
             rows = list(grouped)
             glosses = [row.gloss for row in rows]
             spans = [Span(row.start or 0.0, row.end or 0.0) for row in rows]
-            passages.append(LabelledPassage(load_track(file), glosses, spans))
+            passages.append(LabelledPassage(load_track(file), glosses, spans, rows[0].signer))
         return passages
 
     def aslearn(self, *, built_in: bool) -> SpottingTrial:
         """ASLearn's sentences, with the same signer's signs or with the built-in dictionary."""
-        entries = read_list(self.path("aslearn/sentences.csv"))
-        passages = []
-        for entry, track in zip(entries, self.tracks([one.file for one in entries]), strict=True):
-            if track is None:
-                raise SigndexError(f"{entry.file} could not be tracked.")
-            passages.append(LabelledPassage(track, entry.glosses))
+        passages = self._filmed_passages("aslearn/sentences.csv")
         if built_in:
             return SpottingTrial(passages, Dictionary.open().examples(), ordered=False)
         examples = LabelledExamples.of(self.signs("aslearn/signs.csv"))
         return SpottingTrial(passages, examples, ordered=False)
+
+    def phoenix(self) -> SpottingTrial:
+        """Fluent German signing, with the built-in dictionary, which has none of its signs."""
+        passages = self._filmed_passages("phoenix/sentences.csv")
+        return SpottingTrial(passages, Dictionary.open().examples())
+
+    def _filmed_passages(self, name: str) -> list[LabelledPassage]:
+        entries, passages = read_list(self.path(name)), []
+        for entry, track in zip(entries, self.tracks([one.file for one in entries]), strict=True):
+            if track is None:
+                raise SigndexError(f"{entry.file} could not be tracked.")
+            passages.append(LabelledPassage(track, entry.glosses))
+        return passages
 
 
 def sign_in(track: Track | None) -> Segment | None:

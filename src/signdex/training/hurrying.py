@@ -19,6 +19,8 @@ _DIRECTIONS, _LENGTHS = slice(8, 68), slice(68, 88)
 
 POINTS = frozenset({"i", "me", "you", "he", "she", "my", "your", "this", "there", "here"})
 """Glosses of points, which are brief in a sentence, and far more common than in a dictionary."""
+LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz") - {"i"}
+"""Glosses of letters. WLASL's "i" is mostly the pronoun."""
 _FEWEST_FRAMES = 6
 _SHORTEST = 0.1
 """Seconds."""
@@ -83,11 +85,12 @@ def hurried(sign: Citation, hurry: float, rate: float, rng: Generator) -> Floats
     It loses its preparation, its holds and its later repeats, and grows smaller and quicker.
     """
     first, last = _core(sign, hurry, rng)
-    times, travel = sign.times[first : last + 1], sign.travel[first : last + 1]
-    length = times[-1] - times[0]
+    length = sign.times[last] - sign.times[first]
     natural = 0.29 * (length / 0.7) ** 0.5 * rng.lognormal(0, 0.33)
     natural *= 0.65 if sign.gloss in POINTS else 1
     duration = max(_SHORTEST, length * min(natural / length, 1) ** hurry)
+    first, last = _stroke(sign, first, last, duration * rng.uniform(1.2, 2.4), rng)
+    times, travel = sign.times[first : last + 1], sign.travel[first : last + 1]
     clock = times + travel * rng.uniform(0, 2.5) * hurry
     steps = np.linspace(clock[0], clock[-1], max(2, round(duration * rate)))
     poses = resampled(sign.poses[first : last + 1], clock, steps)
@@ -99,19 +102,24 @@ def hurried(sign: Citation, hurry: float, rate: float, rng: Generator) -> Floats
 
 
 def spelled(signs: list[Citation], hurry: float, rate: float, rng: Generator) -> Floats:
-    """Something like a fingerspelled word: the handshape of each of `signs`, at the shoulder."""
+    """A fingerspelled word: the handshape of each of `signs`, at the shoulder."""
     letters = np.stack([sign.poses[len(sign.poses) // 2, :1] for sign in signs])
-    # Most letters face the same way, so only a little of each sign's orientation is kept.
+    # Most letters face the same way, so a sign that stands in for one is turned that way.
+    others = np.array([sign.gloss not in LETTERS for sign in signs])
     upright = np.array([0.1, -1, -0.2, 1, 0, 0])
-    letters[..., : SHAPE.start] *= 0.25
-    letters[..., PLACE.stop : SHAPE.start] += 0.75 * upright
+    letters[others, :, ORIENTATION] = 0.25 * letters[others, :, ORIENTATION] + 0.75 * upright
     drift = np.arange(len(signs))[:, None] * [rng.uniform(-0.03, 0), 0]
     letters[:, 0, PLACE] = (
-        rng.normal([-0.5, 0.45], 0.15) + drift + rng.normal(0, 0.012, drift.shape)
+        rng.normal([-0.5, 0.4], 0.17)
+        + drift
+        + rng.normal(0, rng.uniform(0.008, 0.035), drift.shape)
     )
-    each = (0.55 - 0.43 * hurry) * rng.lognormal(0, 0.25, len(signs))
+    each = 0.7 * 0.18**hurry * rng.lognormal(0, 0.2) * rng.lognormal(0, 0.25, len(signs))
     held = np.stack([each.cumsum() - 0.4 * each, each.cumsum()], axis=1).ravel()
-    return resampled(letters.repeat(2, axis=0), held, np.arange(held[0], held[-1], 1 / rate))
+    poses = letters.repeat(2, axis=0)
+    # A slow speller gives each letter a small beat.
+    poses[1::2, :, PLACE] += rng.normal(0, 0.05 * max(1 - hurry, 0.1), 2)
+    return resampled(poses, held, np.arange(held[0], held[-1], 1 / rate))
 
 
 def _core(sign: Citation, hurry: float, rng: Generator) -> tuple[int, int]:
@@ -128,3 +136,17 @@ def _core(sign: Citation, hurry: float, rng: Generator) -> tuple[int, int]:
     first = slowest(0, rng.uniform(0.05, 0.3))
     latest = 1 - hurry * rng.uniform(0, 0.4)
     return first, max(slowest(latest - 0.2, latest), first + 2)
+
+
+def _stroke(sign: Citation, first: int, last: int, most: float, rng: Generator) -> tuple[int, int]:
+    """At most `most` seconds of those frames. Signers leave movements out rather than race."""
+    frames = max(2, round(most / np.diff(sign.times).mean()))
+    if frames >= last - first:
+        return first, last
+    speed = np.gradient(sign.travel)
+    starts = np.arange(first, last - frames + 1)
+    # A stroke runs between slow moments, and is not a mere hold.
+    merit = (sign.travel[starts + frames] - sign.travel[starts]) / frames
+    merit -= (speed[starts] + speed[starts + frames]) / 2
+    start = int(starts[np.argmax(merit + rng.normal(0, 0.3 * speed.mean(), len(starts)))])
+    return start, start + frames

@@ -1,8 +1,9 @@
-"""Fitting an encoder to one dictionary, which adopts it only if it helps with new signers."""
+"""Fitting models to one dictionary, which adopts each only if it helps on what was held out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,9 +14,15 @@ from signdex.errors import SigndexError
 from signdex.evaluation.measures import summarise
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
 from signdex.matching.learned import Encoder, LearnedMatcher, shipped_encoder
-from signdex.matching.learned.encoder import save_encoder
-from signdex.matching.methods import OWN_ENCODER
+from signdex.matching.learned.encoder import save_encoder, save_weights
+from signdex.matching.methods import OWN_BOUNDARIES, OWN_ENCODER
+from signdex.spotting.moments import shipped_model
 from signdex.support.arrays import Floats
+from signdex.training.own_boundaries import (
+    BoundaryReport,
+    annotated_recordings,
+    fit_own_boundaries,
+)
 from signdex.training.recipe import OWN_COLLECTION
 
 HELD_OUT_SHARE = 0.2
@@ -24,18 +31,24 @@ FEWEST_QUERIES = 20
 
 @dataclass(frozen=True)
 class TrainingReport:
+    """Of the encoder, which has no `queries` if there were too few signers to test one."""
+
     adopted: bool
     held_out_signers: tuple[str, ...]
     queries: int
     shipped: dict[str, float]
     """Top-1, top-5, top-10 and mean reciprocal rank on the held-out signers."""
     trained: dict[str, float]
+    boundaries: BoundaryReport | None = None
+    """Of the boundary model, if the dictionary was cut from annotated sentences."""
 
 
 def train(
     dictionary: DictionaryLike, *, public: bool = False, passes: int | None = None, seed: int = 0
 ) -> TrainingReport:
     """Fit an encoder to a dictionary's examples, and keep it there if it beats the shipped one.
+
+    If the examples were cut from annotated sentences, the boundary model is fitted in the same way.
 
     Visitors never get an encoder that has seen private examples. With `public`, theirs is fitted.
     """
@@ -46,12 +59,16 @@ def train(
         raise SigndexError("the built-in dictionary cannot be trained on. Name your own.")
     whole, folder = dictionary, dictionary.folder
     dictionary = dictionary.public() if public else dictionary
+    # The public view holds each sign's own frames, and not the sentences around them.
+    boundaries = None if public else _train_boundaries(whole, passes, seed)
     by_id = _with_joints(dictionary)
     examples = list(by_id.values())
     signers = held_out_signers(examples)
     taught = [example for example in examples if example.signer not in signers]
     glosses = {example.gloss for example in taught}
     queries = [one for one in examples if one.signer in signers and one.gloss in glosses]
+    if len(queries) < FEWEST_QUERIES and boundaries:
+        return TrainingReport(False, (), 0, {}, {}, boundaries)
     if len(queries) < FEWEST_QUERIES:
         raise SigndexError(
             f"{folder}: a new encoder must be tested on at least {FEWEST_QUERIES} "
@@ -64,13 +81,34 @@ def train(
     before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
     if adopted := clearly_better(after, before):
         learned_from = [number for number, one in by_id.items() if one.signer not in signers]
-        with whole.database.writing():  # so that no withdrawal comes between the look and the save
-            if not np.isin(learned_from, dictionary.examples().example_ids).all():
-                raise SigndexError(f"{folder}: examples were withdrawn meanwhile. Train again.")
-            save_encoder(encoder, dictionary.folder / OWN_ENCODER, examples=learned_from)
-            (dictionary.folder / SET_ASIDE[OWN_ENCODER]).unlink(missing_ok=True)
+        _adopt(whole, dictionary, OWN_ENCODER, partial(save_encoder, encoder), learned_from)
         LearnedMatcher(dictionary.examples(), encoder).fill_caches()
-    return TrainingReport(adopted, signers, len(queries), summarise(before), summarise(after))
+    measures = summarise(before), summarise(after)
+    return TrainingReport(adopted, signers, len(queries), *measures, boundaries)
+
+
+def _train_boundaries(
+    dictionary: Dictionary, passes: int | None, seed: int
+) -> BoundaryReport | None:
+    recordings = annotated_recordings(dictionary)
+    if not (fitted := fit_own_boundaries(recordings, shipped_model(), passes, seed)):
+        return None
+    model, learned_from, report = fitted
+    if report.adopted:
+        save = partial(save_weights, model.weights, fitted_to={"dictionary": "examples"})
+        _adopt(dictionary, dictionary, OWN_BOUNDARIES, save, learned_from)
+    return report
+
+
+def _adopt(
+    whole: Dictionary, view: Dictionary, name: str, save: Callable[..., None], examples: list[int]
+) -> None:
+    """Save a model with the examples that it learned from, so that a withdrawal sets it aside."""
+    with whole.database.writing():  # so that no withdrawal comes between the look and the save
+        if not np.isin(examples, view.examples().example_ids).all():
+            raise SigndexError(f"{whole.folder}: examples were withdrawn meanwhile. Train again.")
+        save(view.folder / name, examples=examples)
+        (view.folder / SET_ASIDE[name]).unlink(missing_ok=True)
 
 
 def held_out_signers(examples: Sequence[Labelled]) -> tuple[str, ...]:

@@ -1,43 +1,108 @@
-"""Fits the five constants of spotting with joints, after a change to either network.
+"""Fits what spotting ships: the boundary model, and then the constants that read its outputs.
 
-It climbs the sum of: ASLearn's sentences with their own signs (right glosses less half the wrong
-ones) and with the built-in dictionary (signs among the candidates); segment F1 on sentences spliced
-from WLASL's group A; and right less wrong glosses on those, with half of 20 and of 200 signs in the
-dictionary. Group B is not used.
+The model learns from sentences spliced out of WLASL's training rows, and then from those mixed with
+Boston's training sentences. That second stage is also run without each of Boston's signers, so that
+constants can be chosen, and the model measured, on a signer whom it has not seen.
 """
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
 
+import numpy as np
+
+from signdex.dictionary import Dictionary
+from signdex.errors import SigndexError
 from signdex.evaluation.measures import Tally
 from signdex.matching.learned import Encoder, LearnedMatcher
-from signdex.spotting.by_embedding import Constants, EmbeddingSpotter, Lattice
-from signdex.spotting.results import CANDIDATES
-from signdex.support.arrays import Floats
+from signdex.matching.learned.encoder import save_weights
+from signdex.spotting.boundaries import Boundaries, Constants
+from signdex.spotting.by_embedding import EmbeddingSpotter
+from signdex.spotting.moments import SHIPPED, BoundaryModel, shipped_model
+from signdex.spotting.results import CANDIDATES, TimedSign
+from signdex.training.boundaries import Material, fit, from_splices, varied, with_hands
 from signdex.training.datasets import Datasets
+from signdex.training.splicing import Sentence, citations_by_signer, sentences
 from signdex.training.trials import SpottingTrial
 
-FITTED_TO = {"wlasl": "train", "aslearn": "all"}
+MODEL_FITTED_TO = {"wlasl": "train", "boston104": "train"}
+FITTED_TO = MODEL_FITTED_TO | {"aslearn": "all", "phoenix": "all"}
 
-_START = Constants(inside=4.5, whole=0.1, match=3, per_sign=2, leniency=0.5)
-_STEPS = Constants(inside=1, whole=0.4, match=1, per_sign=1, leniency=1)
+_SPLICES = 2000
+_FIRST_STEPS, _SECOND_STEPS = 2800, 900
+_AS_PATHS, _WITH_HANDS = 16, 6
+"""How many variations are made of each real sentence."""
+
+_START = Constants(
+    edges=1, inside=3, duration=1, per_sign=3, per_word=0, least_hit=0.3,
+    whole=0.1, match=3, leniency=0.5,
+)  # fmt: skip
+_STEPS = {"edges": 0.2, "inside": 1, "duration": 0.5, "per_sign": 0.5, "match": 1, "leniency": 0.5}
 _LEAST_GAIN = 0.03
 """A smaller gain is one sign of ASLearn, and so mere luck."""
 
 
+def fit_boundaries(data: Datasets) -> list[Path]:
+    """Write the shipped model, and into the cache one without each of Boston's signers."""
+    rng = np.random.default_rng(0)
+    signers = citations_by_signer(clip for clip in data.wlasl if clip.row["train"] == "1")
+    citations = [sign for signs in signers for sign in signs]
+    splices = from_splices(islice(sentences(signers, rng), _SPLICES), rng)
+    start = fit([(splices, 8)], _FIRST_STEPS)
+
+    real = []
+    for passage in data.boston("train"):
+        one = Sentence(passage.track, list(passage.glosses), list(passage.spans))
+        paths = Material.joined(varied(one, rng) for _ in range(_AS_PATHS))
+        hands = (varied(with_hands(one, citations, rng), rng) for _ in range(_WITH_HANDS))
+        real.append((passage.signer, paths, Material.joined(hands)))
+    files = {"": SHIPPED} | {signer: _file_without(data, signer) for signer, *_ in real}
+    for absent, file in files.items():
+        kept = zip(*(parts for signer, *parts in real if signer != absent), strict=True)
+        paths, jointed = map(Material.joined, kept)
+        model = fit([(splices, 4), (paths, 3), (jointed, 1)], _SECOND_STEPS, start, rate=4e-3)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        save_weights(model.weights, file, MODEL_FITTED_TO, without=absent)
+    return list(files.values())
+
+
+def _file_without(data: Datasets, signer: str) -> Path:
+    return data.cache / "boundaries" / f"without-{signer}.npz"
+
+
+def signer_folds(data: Datasets, *parts: str) -> list[tuple[SpottingTrial, BoundaryModel]]:
+    """Each of Boston's signers with the built-in dictionary, and a model that has not seen them."""
+    passages, examples = (
+        [one for part in parts for one in data.boston(part)],
+        Dictionary.open().examples(),
+    )
+    folds = []
+    for signer in sorted({passage.signer for passage in passages}):
+        if not (file := _file_without(data, signer)).exists():
+            raise SigndexError(f"{file} is missing. Run `python -m signdex.training boundaries`.")
+        own = [passage for passage in passages if passage.signer == signer]
+        folds.append((SpottingTrial(own, examples), BoundaryModel.load(file)))
+    return folds
+
+
 def fit_constants(data: Datasets, encoder: Encoder | None) -> dict[str, float]:
-    """`encoder` reads the spliced sentences, and the shipped one ASLearn's."""
-    trials = [_LookedUp(data.aslearn(built_in=which)) for which in (False, True)]
-    for size in (20, 200):
-        trials.append(_LookedUp(data.spliced("A", 25, size, known=size // 2), encoder))
-    best, merit = _START, _merit(trials, _START)
-    for scale in (1, 1, 0.5):
-        for name, step in asdict(_STEPS).items():
-            for change in (scale * step, -scale * step):
-                tried = replace(best, **{name: round(getattr(best, name) + change, 2)})
-                if (reached := _merit(trials, tried)) > merit + _LEAST_GAIN:
-                    best, merit = tried, reached
-                    break
+    """Climbs `_merit`. `encoder` reads the spliced sentences, and the shipped one the rest."""
+    boston = [_LookedUp(*fold) for fold in signer_folds(data, "train")]
+    aslearn = [_LookedUp(data.aslearn(built_in=which)) for which in (False, True)]
+    phoenix = _LookedUp(data.phoenix())
+    spliced = _LookedUp(data.spliced("A", 25, 200, known=100), encoder=encoder)
+
+    def merit_of(constants: Constants) -> float:
+        return _merit(constants, boston, aslearn, phoenix, spliced)
+
+    best, merit = _START, merit_of(_START)
+    for name, step in [*_STEPS.items()] * 2:
+        for change in (step, -step):
+            tried = replace(best, **{name: round(getattr(best, name) + change, 2)})
+            if (reached := merit_of(tried)) > merit + _LEAST_GAIN:
+                best, merit = tried, reached
+                break
     print(f"{best}: merit {merit:.2f}")
     return asdict(best)
 
@@ -45,30 +110,47 @@ def fit_constants(data: Datasets, encoder: Encoder | None) -> dict[str, float]:
 class _LookedUp:
     """A trial with every proposed span looked up once, so that trying constants is quick."""
 
-    def __init__(self, trial: SpottingTrial, encoder: Encoder | None = None) -> None:
+    def __init__(
+        self,
+        trial: SpottingTrial,
+        model: BoundaryModel | None = None,
+        encoder: Encoder | None = None,
+    ) -> None:
+        self.trial, self._boundaries = trial, Boundaries(model or shipped_model(), _START)
         matcher = LearnedMatcher(trial.examples, encoder)
-        self._spotter = EmbeddingSpotter(matcher, trial.examples.entries)
-        self._trial = trial
-        self._passages: list[tuple[Lattice, Floats]] = []
-        for passage in trial.passages:
-            lattice = self._spotter.lattice(passage.track)
-            evidence, _ = self._spotter.score(passage.track, lattice.proposals.spans)
-            self._passages.append((lattice, evidence))
+        self._spotter = EmbeddingSpotter(matcher, trial.examples, self._boundaries)
+        self._lattices = [
+            self._spotter.lattice(one.track, self._boundaries, CANDIDATES) for one in trial.passages
+        ]
+
+    def readings(self, constants: Constants) -> list[list[TimedSign]]:
+        boundaries = replace(self._boundaries, constants=constants)
+        return [self._spotter.read(lattice, boundaries, CANDIDATES) for lattice in self._lattices]
 
     def tally(self, constants: Constants) -> Tally:
-        readings = []
-        for lattice, evidence in self._passages:
-            rows = lattice.best_rows(constants)
-            spans = lattice.proposals.spans[rows]
-            readings.append(self._spotter.read_signs(spans, evidence[rows], CANDIDATES, constants))
-        return self._trial.score(readings)
+        return self.trial.score(self.readings(constants))
 
 
-def _merit(trials: Sequence[_LookedUp], constants: Constants) -> float:
-    own, built_in, *spliced = (trial.tally(constants) for trial in trials)
-    return (
-        (own.right - (own.glossed - own.right) / 2) / own.signs
-        + built_in.shortlisted / built_in.signs / 2
-        + sum(one.measures()["segment_f1"] for one in spliced)
-        + sum((2 * one.right - one.glossed) / one.signs / 2 for one in spliced)
+def _merit(
+    constants: Constants,
+    boston: Sequence[_LookedUp],
+    aslearn: Sequence[_LookedUp],
+    phoenix: _LookedUp,
+    spliced: _LookedUp,
+) -> float:
+    """Right spans and right glosses count for it. Miscounted signs and wrong glosses count against.
+
+    Every gloss on PHOENIX is wrong, since it is German signing read with the ASL dictionary.
+    """
+    timed = sum((fold.tally(constants) for fold in boston), Tally())
+    named = [trial.tally(constants) for trial in aslearn]
+    german = phoenix.readings(constants)
+    glossed = np.mean([bool(sign.gloss) for reading in german for sign in reading])
+    return float(
+        3 * timed.measures()["segment_f1"]
+        + spliced.tally(constants).measures()["segment_f1"]
+        + sum((2 * one.right - one.glossed) / one.signs / 2 for one in named)
+        + sum(one.right / one.signs / 4 for one in named)
+        - 2 * phoenix.trial.count_error(german)
+        - 3 * glossed
     )

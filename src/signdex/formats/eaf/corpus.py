@@ -27,7 +27,7 @@ PictureSide = Literal["left", "right"]
 
 _GLOSS = re.compile(r"glos\w*?(?=(?:[lr]h?)?\b|\d)|lemma|lexem")
 _NOT_GLOSS = re.compile(
-    r"transl|comment|mouth|meaning|note|candidates|signdex (?:variant|confirmed)"
+    r"transl|comment|mouth|meaning|note|candidates|signdex (?:variant|confirmed|kind)"
 )
 _HANDS = {"l", "r", "lh", "rh", "left", "right", "hand", "dh", "ndh", "nondh", "dom", "ndom",
           "nondom", "non", "dominant", "nondominant", "strong", "weak", "h1", "h2"}  # fmt: skip

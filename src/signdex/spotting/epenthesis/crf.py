@@ -69,7 +69,11 @@ class CrfSpotter:
         self._crf = Crf(model, examples.sign_count)
 
     def spot(
-        self, track: Track, top: int = CANDIDATES, progress: Progress = unreported
+        self,
+        track: Track,
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+        fineness: float = 0,  # The paper's detector has no such setting.
     ) -> list[TimedSign]:
         found = []
         spans = detect(track)[1]

@@ -1,0 +1,136 @@
+"""Spans without a dictionary, what a corpus teaches about them, and spelled words."""
+
+import csv
+import io
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import signdex
+from signdex.cli.spotting import spot_command
+from signdex.evaluation.measures import tally_segments
+from signdex.formats.transcripts import render
+from signdex.matching.segment import Segment
+from signdex.spotting.habits import likelihoods
+from signdex.spotting.methods import make_spotter
+from signdex.spotting.results import TimedSign
+from signdex.track import Span
+from signdex.training.hurrying import Citation
+from signdex.training.splicing import SPELLED, sentences
+from tests.synthetic import (
+    ExampleList,
+    example_list,
+    named_sign,
+    path_only,
+    save_hand_path,
+    sentence,
+    sign_segment,
+)
+
+
+@cache
+def spliced():
+    signs = [Citation.of(str(index), sign_segment(index)) for index in range(8)]
+    made = sentences([signs], np.random.default_rng(0), hurry=0.7)
+    return [next(made) for _ in range(15)]
+
+
+def unnamed(examples=None):
+    return make_spotter("boundaries", examples or example_list(2))
+
+
+def test_spans_are_marked_with_no_gloss_and_no_candidates():
+    track, spans = sentence([3, 0, 5, 1], 5)
+    result = signdex.spot(track, method="boundaries")
+    assert tally_segments(spans, [sign.span for sign in result.signs]).shared_segments == 4
+    assert {(sign.gloss, sign.candidates) for sign in result.signs} == {(None, ())}
+    assert result.warnings == ()
+    with pytest.raises(signdex.InputError, match="needs times"):
+        signdex.spot(path_only(track, timed=False), method="boundaries")
+
+
+@pytest.mark.parametrize("method", ["spans", "boundaries"])
+def test_a_higher_fineness_gives_more_spans_that_never_overlap(method):
+    spotter, counts = make_spotter(method, example_list(2)), []
+    for fineness in (-4, 0, 4):
+        readings = [spotter.spot(one.track, fineness=fineness) for one in spliced()[:3]]
+        assert all((np.diff(np.ravel([s.span for s in found])) >= 0).all() for found in readings)
+        counts.append(sum(map(len, readings)))
+    assert counts[0] < counts[1] < counts[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--fineness", "nan"], "from -5 to 5"),
+        (["--fineness", "1", "--method", "crf"], "--fineness goes with"),
+        (["--method", "boundaries", "--sign", "book"], "names no sign"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(options, said, tmp_path):
+    save_hand_path(sentence([0])[0], path := tmp_path / "path.csv")
+    result = CliRunner().invoke(spot_command, [str(path), *options])
+    assert result.exit_code == 2
+    assert said in result.output
+
+
+def test_hands_that_stay_in_mid_air_are_not_signing():
+    track, spans = sentence([0])
+    held = int(np.searchsorted(track.times, spans[0].end))
+    frames = np.concatenate([np.arange(held), np.full(150, held), np.arange(held, len(track))])
+    frozen = replace(track.take(frames), times=np.arange(len(frames)) * track.times[1])
+    found = signdex.spot(frozen).signs
+    still = Span(frozen.times[held] + 1, frozen.times[held + 150] - 1)
+    assert found
+    assert not [sign for sign in found if sign.start < still.end and sign.end > still.start]
+
+
+def test_a_spelled_word_is_one_span_of_its_own_kind_with_no_gloss():
+    words = [
+        (one.track, span)
+        for one in spliced()
+        for gloss, span in zip(one.glosses, one.spans, strict=True)
+        if gloss == SPELLED
+    ]
+    spotter, marked = make_spotter("spans", example_list(2)), 0
+    for track, span in words:
+        found = [sign for sign in spotter.spot(track) if sign.spelled]
+        assert not any(sign.gloss for sign in found)
+        marked += tally_segments([span], [sign.span for sign in found]).shared_segments
+    assert marked > len(words) / 2
+
+
+def test_every_format_tells_a_spelled_word_from_an_unknown_sign():
+    signs = [TimedSign(0, 1, None, ()), TimedSign(1, 3, None, (), spelled=True)]
+    transcript = {"query": None, "signs": [sign.as_json() for sign in signs], "untracked": []}
+    eaf, vtt, table = (render([transcript], name).decode() for name in ("eaf", "vtt", "csv"))
+    assert eaf.count(">fingerspelled<") == vtt.count("[fingerspelled]") == 1
+    statuses = [row["status"] for row in csv.DictReader(io.StringIO(table))]
+    assert statuses == ["unrecognised", "fingerspelled"]
+
+
+def test_spans_are_as_wide_as_those_of_the_corpus():
+    def median_length(margin):
+        cut = [(one.track, span.widened(margin)) for one in spliced()[:4] for span in one.spans]
+        examples = [Segment(track, span, 2, "right") for track, span in cut]
+        found = unnamed(ExampleList(examples, np.arange(len(cut)))).spot(spliced()[5].track)
+        return np.median([sign.end - sign.start for sign in found])
+
+    assert median_length(0.08) > median_length(-0.03) + 0.1
+
+
+def test_isolated_examples_teach_no_habit():
+    boundaries = unnamed(example_list(12)).boundaries
+    assert (boundaries.fineness, boundaries.margins) == (0, (0, 0))
+
+
+def test_points_and_signs_with_many_examples_are_likelier_than_lone_letters():
+    signs = [named_sign(index) for index in range(200)]
+    signs[:3] = named_sign(0, "ME"), replace(signs[1], examples=3), named_sign(2, "b")
+    point, common, letter, plain = likelihoods(signs)[:4]
+    assert point > common > plain > letter
+    alphabet = [named_sign(index, letter) for index, letter in enumerate("abcd")]
+    assert likelihoods(alphabet) == pytest.approx(0)
