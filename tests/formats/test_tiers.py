@@ -8,7 +8,7 @@ from signdex.formats.eaf.corpus import read_corpus
 from signdex.formats.eaf.document import read_document
 from signdex.formats.eaf.tiers import TimedText, list_tiers, read_annotations, write_annotations
 from signdex.formats.transcripts import ElanStyle, render
-from tests.elan_files import save_layered_eaf, tiers_in
+from tests.elan_files import save_eaf, save_layered_eaf, tiers_in
 
 
 @pytest.fixture
@@ -48,6 +48,14 @@ def test_saving_without_edits_changes_nothing(document):
     copy = write_annotations(document, "Gloss", read_annotations(document, "Gloss", 40), 40)
     assert ElementTree.canonicalize(copy, strip_text=True) == ElementTree.canonicalize(
         from_file=document.path, strip_text=True
+    )
+
+
+def test_an_annotation_without_length_stays_so(tmp_path):
+    tiers = {"Gloss": [(500, 500, "BLINK"), (500, 900, "BOOK")]}
+    document = read_document(save_eaf(tmp_path / "talk.eaf", tiers))
+    assert (
+        tiers_in(write_annotations(document, "Gloss", read_annotations(document, "Gloss"))) == tiers
     )
 
 

@@ -79,7 +79,11 @@ def write_annotations(
     document = replace(document, root=deepcopy(document.root))
     tier, timeline, editor = find_tier(document, name), _Timeline(document), Editor(document)
     missing = {_id(one): one for one in _annotations(tier) if one in timeline.times}
-    plan = [(one, _placed(one, origin), missing.pop(one.id, None)) for one in sorted(edited)]
+    was = {key: timeline.times[one] for key, one in missing.items()}
+    plan = [
+        (one, _placed(one, origin, was.get(one.id)), missing.pop(one.id, None))
+        for one in sorted(edited)
+    ]
     retimed = any(old is None or timeline.times[old] != times for _, times, old in plan)
     if tier.get("PARENT_REF") and (missing or retimed):
         raise InputError(
@@ -224,7 +228,10 @@ def _mark(editor: Editor, document: Document, tier: Element, marks: dict[str, bo
         editor.add_child_tier(CONFIRMED, tier, {key: "yes" for key in changed if changed[key]})
 
 
-def _placed(annotation: TimedText, origin: int) -> tuple[int, int]:
+def _placed(annotation: TimedText, origin: int, was: tuple[int, int] | None) -> tuple[int, int]:
+    """One that has not moved keeps its times, even if it has no length."""
+    if was and was == tuple(round(1000 * time) - origin for time in annotation[:2]):
+        return was
     if times := milliseconds(annotation.start, annotation.end, origin):
         return times
     raise InputError(
