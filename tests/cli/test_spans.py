@@ -174,6 +174,13 @@ def test_empty_annotations_are_the_truth_for_boundaries_alone(run):
     annotated("mine.eaf", ["", "", ""])
     report = run("evaluate mine.eaf --json")
     assert ("segment_f1" in report, "precision" in report) == (True, False)
+    assert "no span has a gloss" in run("evaluate mine.eaf --given-spans", status=1)
+
+
+def test_a_method_that_names_nothing_is_judged_on_its_times_alone(run):
+    annotated("mine.eaf", ["help", "UNKNOWN", "water"])
+    report = run("evaluate mine.eaf --method boundaries --json")
+    assert ("segment_f1" in report, "precision" in report, report["absent"]) == (True, False, 0)
 
 
 @pytest.mark.usefixtures("run")

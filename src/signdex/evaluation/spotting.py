@@ -64,7 +64,7 @@ class SpottingEvaluation:
             first, listed = (sum(rank <= k for rank in ranks) / len(ranks) for k in (1, CANDIDATES))
             measures = {"top1": first, **measures, "in_candidates": listed}
             del measures["segment_f1"]
-        elif total.true_segments and not total.signs:
+        elif total.true_segments and (self.method == "boundaries" or not total.signs):
             measures = {"segment_f1": measures["segment_f1"]}
         return {**counts, "absent": len(self.absent), **measures}
 
@@ -109,6 +109,8 @@ def evaluate_passages(
     if given_spans and any(not part.spans and not rows[0].problem for part, rows in passages):
         raise InputError("--given-spans needs a start, an end and one gloss in each row.")
     usable = [(passage, rows) for passage, rows in passages if not rows[0].problem]
+    if given_spans and usable and not any(entry.glosses for entry in entries):
+        raise InputError("no span has a gloss, so there is no naming to check. Gloss some first.")
     results = [
         replace(_scored(rows, [], ordered, given_spans), error=rows[0].problem)
         for _, rows in passages
@@ -128,7 +130,8 @@ def evaluate_passages(
             )
     signs = job.dictionary.examples().entries
     known = {word for sign in signs for word in (sign.gloss, *sign.also)}
-    absent = tuple(gloss for entry in entries for gloss in entry.glosses if gloss not in known)
+    to_name = () if settings.method == "boundaries" else entries
+    absent = tuple(gloss for entry in to_name for gloss in entry.glosses if gloss not in known)
     remarks = left_out_remarks([len(ids) for ids in own], "passage", job.dictionary)
     in_order = tuple(sorted(results, key=lambda result: result.row))
     return SpottingEvaluation(in_order, settings.method, absent, tuple(remarks))
