@@ -215,6 +215,8 @@ def test_only_the_open_tier_of_an_elan_file_changes(server, named, recording, tm
         glosses = [((200, 1000), "BOOK"), ((1000, 1500), "dead (2)"), ((2000, 2500), "HELP")]
         words = [((200, 1000), "a book"), ((2000, 2500), "to help")]
         assert exported() == before | {"Gloss": glosses, "Gloss English": words}
+        patch(api, passage, book, gloss=None, confirmed=False, rejected=["BOOK"])
+        assert exported() == before | {"Gloss": glosses[1:], "Gloss English": words}
 
         _, words = open_tier(api, eaf, talk, "Gloss English")
         assert "only its glosses" in patch(api, words, words["signs"][0], end=0.9).text

@@ -116,6 +116,27 @@ def test_one_key_a_sign(page, stored):
     assert tiers["Notes"] == [(0, 900, "keep me")]
 
 
+def test_a_gloss_that_is_erased_is_rejected_until_it_is_confirmed_again(page, stored):
+    press(page, "Enter", "1", "Home", "x", "Backspace", "Tab")
+    first = signs_in(page, stored)[0]
+    assert (first["gloss"], first["rejected"]) == (None, ["your"])
+    page.locator(".sign").first.click()
+    press(page, "1")
+    first = signs_in(page, stored)[0]
+    assert (first["gloss"], first["rejected"]) == ("your", [])
+
+
+def test_a_long_gloss_is_shown_whole(page, stored):
+    kept = json.loads(stored.read_bytes())
+    kept["signs"][0]["candidates"][0]["gloss"] = "ZUSAMMENARBEIT-PERSON1A^"
+    stored.write_text(json.dumps(kept))
+    page.reload()
+    page.locator(".sign").first.click()
+    name = page.locator(".card .open").first
+    expect(name).to_have_text("ZUSAMMENARBEIT-PERSON1A^")
+    assert name.evaluate("(one) => one.scrollWidth <= one.clientWidth")
+
+
 def test_edits_outlast_a_lost_connection_and_another_tab(page, stored):
     other = page.context.new_page()
     other.goto(page.url)

@@ -100,7 +100,10 @@ def with_text(sign: TimedSign, annotation: TimedText) -> TimedSign:
 
 
 def edited_copy(original: Path, about: ElanAnswer, signs: Signs) -> bytes:
-    """A person's own tier cannot mark a guess, so there an unconfirmed sign keeps its old text."""
+    """A person's own tier cannot mark a guess, so there an unconfirmed sign keeps its old text.
+
+    It loses that only if they have rejected it.
+    """
     document = replace(read_document(original), path=Path(about["file"]))
     annotations = read_annotations(document, about["tier"], about["origin"])
     old = {str(number): one for number, one in enumerate(annotations)}
@@ -108,7 +111,8 @@ def edited_copy(original: Path, about: ElanAnswer, signs: Signs) -> bytes:
 
     def edited(sign: TimedSignAnswer) -> TimedText:
         was = old.get(sign["id"], TimedText(0, 0, ""))
-        text = label_of(sign) if sign["confirmed"] else was.text
+        kept = "" if was.text in sign["rejected"] else was.text
+        text = label_of(sign) if sign["confirmed"] else kept
         if automatic and not sign["confirmed"]:
             text = sign["gloss"] or UNRECOGNISED
         return TimedText(sign["start"], sign["end"], text, was.id, sign["confirmed"])

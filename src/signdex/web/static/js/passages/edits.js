@@ -114,7 +114,12 @@ export function signEdits(passage, onchange) {
       take(fresh);
       onchange();
     },
-    put: (id, changes) => change(changeOf(find(id), { ...find(id), ...changes })),
+    /** Confirming a gloss takes back its rejection. */
+    put(id, changes) {
+      const sign = { ...find(id), ...changes };
+      const rejected = sign.rejected.filter((label) => !(sign.confirmed && label === labelOf(sign)));
+      change(changeOf(find(id), { ...sign, rejected }));
+    },
     move: (id, start, end) => edits.put(id, { start: toMillisecond(start), end: toMillisecond(end) }),
     remove: (id) => change(changeOf(find(id), null)),
     mayUndo: () => history.length > 0,

@@ -40,7 +40,9 @@ export function signInspector(passage, edits, commands, speed) {
   function keepTyped() {
     if (!sign || !isTyped()) return;
     offered = gloss.value.trim();
-    edits.put(sign.id, { gloss: offered || null, variant: "", confirmed: Boolean(offered) });
+    // Erasing a gloss rejects it, or the ELAN file's own text would come back.
+    const erased = !offered && sign.gloss ? [labelOf(sign)] : [];
+    edits.put(sign.id, { gloss: offered || null, variant: "", confirmed: Boolean(offered), rejected: [...sign.rejected, ...erased] });
   }
 
   /** Whatever the field shows. With nothing there, it asks for a gloss. Says whether there was one. */
