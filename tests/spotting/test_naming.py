@@ -41,6 +41,15 @@ def test_bare_paths_are_named(face):
     assert all(0 <= match.score <= 1 for sign in named for match in sign.candidates)
 
 
+def test_the_same_spans_on_two_tiers_get_the_same_names():
+    track, spans = sentence([0, 1, 0, 1, 3])
+    path = path_only(track)
+    cuts = [find_segment(path, start=start, end=end) for start, end in spans]
+    namer = make_namer(LabelledExamples.of(map(Labelled, "ababc", cuts)))
+    once, twice = (namer.name(path, spans * tiers) for tiers in (1, 2))
+    assert [sign.candidates for sign in twice] == [sign.candidates for sign in once] * 2
+
+
 @pytest.mark.parametrize("rate", [25, 60])
 @pytest.mark.parametrize("cycles", [1, 3])
 def test_measures_of_a_known_movement(rate, cycles):

@@ -10,6 +10,7 @@ from signdex.errors import InputError, SigndexError
 from signdex.formats.eaf.corpus import span_tiers
 from signdex.formats.eaf.document import is_eaf, origin_of, read_document
 from signdex.formats.eaf.tiers import list_tiers, read_annotations
+from signdex.formats.lists import GUESSED
 from signdex.formats.lists import LAYOUT as LIST
 from signdex.formats.table import Layout, Row, Table, read_table
 from signdex.formats.transcripts import UNTRACKED
@@ -112,4 +113,5 @@ def _span(table: Table, row: Row) -> GivenSpan:
         raise InputError("it lacks a start or an end. Fill that in, or remove the row.")
     if not 0 <= start <= end:
         raise InputError("its start and end must count from 0, with the end later. Correct them.")
-    return GivenSpan(start, end, row.cells.get("label") or row.cells.get("gloss", ""))
+    gloss = "" if row.cells.get("status") == GUESSED else row.cells.get("gloss", "")
+    return GivenSpan(start, end, row.cells.get("label") or gloss)

@@ -56,6 +56,7 @@ class SpanNamer:
         }
         order = sorted(readable, key=readable.__getitem__)
         times = np.array([readable[index] for index in order]).reshape(-1, 2)
+        done = 0
         for rows in _runs(times, by_sentence=self._reads_in_order(track)):
             scores = self._scores(track, times[rows])
             for row, chances in zip(rows.tolist(), scores, strict=True):
@@ -63,7 +64,7 @@ class SpanNamer:
                 named[index] = TimedSign.ranked(
                     spans[index], chances, self._signs, top, recognised=sure
                 )
-            progress((int(rows[-1]) + 1) / len(order))
+            progress((done := done + len(rows)) / len(order))
         return named
 
     def unseen(self, track: Track) -> Ints:
@@ -166,8 +167,17 @@ def _readable(track: Track, span: Span) -> Span | None:
 
 def _runs(spans: Floats, *, by_sentence: bool) -> list[Ints]:
     """The rows of sorted `spans`, in the groups that are scored together."""
-    if by_sentence:
-        apart = spans[1:, 0] - np.maximum.accumulate(spans[:-1, 1]) > LONGEST_TRANSITION
-    else:
-        apart = np.diff(spans[:, 0] // _WINDOW) > 0
-    return np.split(np.arange(len(spans)), np.flatnonzero(apart) + 1) if len(spans) else []
+    if not by_sentence:
+        apart = np.flatnonzero(np.diff(spans[:, 0] // _WINDOW)) + 1
+        return np.split(np.arange(len(spans)), apart) if len(spans) else []
+    # Spans that mostly overlap, as on two hands' tiers, do not follow each other.
+    sentences: list[list[int]] = []
+    going_on: list[list[int]] = []
+    for row, (start, end) in enumerate(spans.tolist()):
+        going_on = [one for one in going_on if start - spans[one[-1], 1] <= LONGEST_TRANSITION]
+        sentence = next((one for one in going_on if spans[one[-1], 1] < (start + end) / 2), None)
+        if sentence is None:
+            sentences.append(sentence := [])
+            going_on.append(sentence)
+        sentence.append(row)
+    return list(map(np.array, sentences))
