@@ -241,6 +241,15 @@ def test_a_second_signer_is_noticed_however_short_their_sign(start):
     assert Scene(figures, 2.4).track().warnings == (SECOND_SIGNER,)
 
 
+def test_an_idle_arm_that_is_drawn_to_the_signers_hand_does_not_sign():
+    def figures(time):
+        x, y = 1.5 + 0.6 * np.sin(6 * time), 0.8
+        signer = Figure(200, (None, (x, y)), size=44)
+        return [signer, Figure(400, (((x * 44 - 200) / 40, y), None), shirt=BLUE)]
+
+    assert Scene(figures).track().warnings == ()
+
+
 def test_a_hand_that_passes_for_a_small_face_is_nobody(monkeypatch):
     signer = Figure(200, ((-1, 1.5), None), size=70)
     phantom = Figure(*signer.place(RIGHT)[:1], y=signer.place(RIGHT)[1], size=20)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -164,6 +164,8 @@ class EditableQuery:
         if not self.frames:
             raise InputError("hands can be corrected only in a video. Use one, or the camera.")
         track = correct(self._tracked, self.frames, corrections)
+        if any(correction.box is None for correction in corrections):
+            track = replace(track, body=None)  # A deleted hand is not inferred from its arm again.
         self.state = QueryState.of(track, self.state.marks, corrections)
 
     def follow(self, person: Person) -> None:

@@ -156,7 +156,9 @@ class SignDetector:
         for arm, hand, waits in zip(self._arms, seen.hands, waiting, strict=True):
             arm.see(hand, seen, height, waits)
         if settled is not None and self.phase != "ready":
-            was_sign = self.phase == "signing" and settled - self._began > LONGEST_RISE
+            # One hand that rises and stays may be a held sign, but two together have gone to rest.
+            rise = LONGEST_RISE if waiting.all() else 0.0
+            was_sign = self.phase == "signing" and settled - self._began > rise
             self.phase = "ready"
             return Span(self._began, settled) if was_sign else None
         if self.phase == "ready":

@@ -23,6 +23,8 @@ HEAD = 0.7
 """A hand this near the centre of the face may be touching the head."""
 LONGEST_AT_HEAD, LONGEST_ELSEWHERE, PER_SPEED = 1.05, 1.7, 0.45
 """How long a signing hand lingers at most, and how much longer for each unit of its top speed."""
+LONGEST_DELIBERATE = 2.4
+"""At the head, in a shape that no idle hand has."""
 SELECTED = 0.4
 """The difference in how far two fingers reach from the wrist, in lengths of the palm."""
 STRAIGHT, SPREAD = 1.8, 1.6
@@ -66,8 +68,11 @@ def is_fidget(segment: Segment) -> bool:
         at_head = np.linalg.norm(place) < HEAD
         if not at_head and np.percentile(length(own[:, 0] - place), 75) < MOTIONLESS:
             return False
-        suspect = at_head and segment.hands == 1 and not _is_deliberate(track.joints[signing, side])
-        longest = (LONGEST_AT_HEAD if suspect else LONGEST_ELSEWHERE) + PER_SPEED * speed
+        longest = LONGEST_ELSEWHERE
+        if at_head and segment.hands == 1:
+            deliberate = _is_deliberate(track.joints[signing, side])
+            longest = LONGEST_DELIBERATE if deliberate else LONGEST_AT_HEAD
+        longest += PER_SPEED * speed
         if not _lingering(own, poses[up, side], np.gradient(track.times)[up]) > longest:
             return False
     return True

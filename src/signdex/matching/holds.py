@@ -49,7 +49,7 @@ class Hold:
         # The tracker often sees only one of two clasped hands, and calls it now left, now right.
         apart = _to_nearest_hand(poses[:, :, 0], first[:, 0])
         own = _distances(poses[:, :, 0], first[:, 0])
-        moved = (apart > np.where(np.isnan(own), SAME_PLACE, SWAY)).any(axis=1)
+        moved = np.asarray((apart > np.where(np.isnan(own), SAME_PLACE, SWAY)).any(axis=1))
         moved[:-1] &= moved[1:]  # One frame is the tracker's slip.
         held = np.isfinite(apart).any(axis=1) & ~np.logical_or.accumulate(moved)
         return cls(_typical(poses[held]), float(elapsed[held].max(initial=0)))
@@ -109,4 +109,4 @@ def _typical(poses: Floats) -> Floats:
     if not len(poses):
         return np.full(poses.shape[1:], np.nan)
     middle = np.isfinite(poses).sum(axis=0, keepdims=True) // 2
-    return np.take_along_axis(np.sort(poses, axis=0), middle, axis=0)[0]
+    return np.asarray(np.take_along_axis(np.sort(poses, axis=0), middle, axis=0)[0])

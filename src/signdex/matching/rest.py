@@ -23,6 +23,8 @@ from signdex.track import LEFT, RIGHT, SIDES, Side, Track
 CHEST = 1.2
 """Below this, a hand that stays put may be resting, as on a desk. Higher, it must be held there
 before and after the sign."""
+DESK = 1.5
+"""A hand that rests above this is near enough to the signing to be taken for a part of it."""
 WAIST = 1.8
 """Below this a hand is at rest, unless the whole sign is made there."""
 LAP = 2.1
@@ -69,6 +71,8 @@ class Posture:
     """(frames, side)"""
     rests: bool = True
     """False for a bare path, which has no rise and no return to cut off."""
+    travel: float = 1.0
+    """How far the hands go between rest and a sign, beside the way from the lap."""
 
     def poses(self, track: Track, frames: slice | Ints = slice(None)) -> Floats:
         """(frames, side, points, 2) The hands' centres and fingertips, NaN where unknown."""
@@ -86,7 +90,7 @@ def without_rest(track: Track) -> list[Track]:
         return [track]
     posture = find_posture(track)
     times, poses = track.times, posture.poses(track)
-    if not (posture.rests and posture.raised[times <= times[0] + EDGE].any()):
+    if not (posture.rests and (posture.places[times <= times[0] + EDGE, :, 1] < DESK).any()):
         return [track]
     before, after = Hold.opening(times, poses), Hold.opening(times[::-1], poses[::-1])
     briefer, longer = sorted((before.seconds, after.seconds))

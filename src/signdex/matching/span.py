@@ -35,6 +35,8 @@ MID_AIR = 0.9
 """The depth below the face's centre above which a hand is surely not on its way out of view."""
 TRAVEL_SPEED = 1.0
 """The least vertical speed of a rise or a return."""
+FROM_HIGH_REST = 0.5
+"""The way from a high rest is shorter, so it is slower, briefer and higher, by this factor."""
 RISE_ENDS, RETURN_BEGINS = 0.5, 0.25
 """At these shares of the movement's top speed."""
 LONGEST_TRAVEL = 0.7
@@ -79,10 +81,16 @@ def find_segment(
     views = without_rest(track) + ([] if track is measured else without_rest(measured)[:1])
     views = [view for view in views if view.seen[allowed].any(axis=1).sum() > 1]
     likeliest, *others = views or [track]
-    best, *rivals = _readings(likeliest, allowed, start, end, hands, dominant)
+
+    def read(view: Track) -> list[Segment]:
+        travel = 1.0 if view in (track, measured) else FROM_HIGH_REST
+        posture = replace(find_posture(view), travel=travel)
+        return _readings(view, posture, allowed, start, end, hands, dominant)
+
+    best, *rivals = read(likeliest)
     for view in others:
         with suppress(InputError):
-            rivals += _readings(view, allowed, start, end, hands, dominant)[:1]
+            rivals += read(view)[:1]
     if hands == 2 and not best.track.during(best.span).seen.any(axis=0).all():
         best = replace(best, track=track)  # The user says that the still hand takes part.
     return replace(best, rivals=tuple(rivals))
@@ -90,6 +98,7 @@ def find_segment(
 
 def _readings(
     track: Track,
+    posture: Posture,
     allowed: Bools,
     start: float | None,
     end: float | None,
@@ -98,7 +107,6 @@ def _readings(
 ) -> list[Segment]:
     """The likeliest first."""
     span_found = start is None and end is None
-    posture = find_posture(track)
     up = posture.raised & allowed[:, None]
     if not up.any():
         if span_found:
@@ -272,8 +280,8 @@ def _trimmed(track: Track, posture: Posture, bout: Ints) -> Span:
     first, last = 0, len(bout) - 1
     if posture.rests and len(bout) > 2:
         depths = _upper_hand(times, posture.places[bout])
-        first = _arrival(times, depths, RISE_ENDS)
-        last -= _arrival(-times[::-1], depths[::-1], RETURN_BEGINS)
+        first = _arrival(times, depths, RISE_ENDS, posture.travel)
+        last -= _arrival(-times[::-1], depths[::-1], RETURN_BEGINS, posture.travel)
         while times[last] - times[first] < SHORTEST_SPAN and (first or last < len(bout) - 1):
             first, last = max(first - 1, 0), min(last + 1, len(bout) - 1)
         if times[last] - times[first] > 2 * LONGEST_HOLD:
@@ -302,14 +310,14 @@ def _upper_hand(times: Floats, places: Floats) -> Floats:
     return np.asarray(np.fmin(*depths.T))
 
 
-def _arrival(times: Floats, depths: Floats, share: float) -> int:
+def _arrival(times: Floats, depths: Floats, share: float, travel: float) -> int:
     """The frame at which an opening rise slows down. Run backward, it finds the return."""
     speeds = -np.diff(depths) / np.diff(times)
     elapsed = times[:-1] - times[0]
     top = int(speeds[elapsed <= 0.1].argmax())
-    if speeds[top] < TRAVEL_SPEED or depths[0] < CHIN:
+    if speeds[top] < travel * TRAVEL_SPEED or depths[0] < travel * CHIN:
         return 0
-    slowed = (speeds < share * np.maximum.accumulate(speeds)) | (elapsed >= LONGEST_TRAVEL)
+    slowed = (speeds < share * np.maximum.accumulate(speeds)) | (elapsed >= travel * LONGEST_TRAVEL)
     return top + int(np.append(slowed[top:], True).argmax())
 
 

@@ -60,13 +60,19 @@ class Someone:
                 step = 0.6 if before is None else distance(place, before)
                 self.movement += min(step, 1.0) if step > 0.12 else 0.0
 
-    def note_arms(self, frame: Frame, body: Body) -> None:
+    def note_arms(self, frame: Frame, body: Body, signer: Body) -> None:
         """For someone whose hands are not followed. A hand out of view below still marks a rise."""
         self.body, self.seen = body, frame.time
+
+        def is_own(point: Floats) -> bool:
+            """The body model readily gives an idle arm the hand of a neighbour who signs."""
+            own = distance(point, body.nose) / body.size
+            return own < 0.75 * distance(point, signer.nose) / signer.size
+
         self.note_hands(
             (side, point[:2])
             for side, point in enumerate(body.points[INDEXES])
-            if point[3] > 0.7 or not is_raised(body, point)
+            if not is_raised(body, point) or (point[3] > 0.7 and is_own(point[:2]))
         )
 
     def is_at(self, body: Body, reach: float) -> bool:
@@ -110,11 +116,12 @@ class People:
         """Measure one of the others, until each is known to sign."""
         unknown = [other for other in self.company(frame) if not other.signs]
         other = min(unknown, key=lambda other: other.glanced, default=None)
-        if self._choice is None and other and frame.time - self._glanced >= GLANCE_EVERY:
+        due = self._choice is None and frame.time - self._glanced >= GLANCE_EVERY
+        if due and other and self.signer:
             self._glanced = other.glanced = frame.time
             body = self._networks.body(frame, other.body.crop)
             if body and other.is_at(body, 0.5) and other.unlike(_colours(frame, body)) < ALIKE:
-                other.note_arms(frame, body)
+                other.note_arms(frame, body, self.signer.body)
 
     def second_thoughts(self, frame: Frame) -> list[Person]:
         """Points on whoever fits the user's choice better, now that all of them have been seen."""
@@ -159,7 +166,7 @@ class People:
         noted: list[Someone] = []
         for body in bodies:
             if self.signer and body is not self.signer.body:
-                self._note_other(frame, body, noted)
+                self._note_other(frame, body, self.signer.body, noted)
 
     def _choose(self, frame: Frame, bodies: list[Body]) -> None:
         best = max(bodies, key=lambda body: self._fit(frame, body), default=None)
@@ -211,7 +218,7 @@ class People:
             for other in self.others
         )
 
-    def _note_other(self, frame: Frame, body: Body, noted: list[Someone]) -> None:
+    def _note_other(self, frame: Frame, body: Body, signer: Body, noted: list[Someone]) -> None:
         near = [one for one in self.others if one not in noted and one.is_at(body, 2.0)]
         other = min(near, key=lambda one: distance(one.body.nose, body.nose), default=None)
         if other is None:
@@ -221,7 +228,7 @@ class People:
             self.others.sort(key=lambda one: (one.signs, one.seen))
             self.others = [*self.others[1 - REMEMBERED :], other]
         noted.append(other)
-        other.note_arms(frame, body)
+        other.note_arms(frame, body, signer)
 
 
 def boxes_of_people(frame: Frame) -> list[Box]:
