@@ -240,9 +240,8 @@ def to_vtt(transcript: Transcript) -> bytes:
             text = f"[{UNTRACKED}]"
             if sign:
                 name = _label(sign) if sign.get("confirmed") else sign["gloss"] or ""
-                text = plain(name).strip() or (
-                    f"[{SPELLED}]" if sign.get("spelled") else UNRECOGNISED
-                )
+                unnamed = f"[{SPELLED}]" if sign.get("spelled") else UNRECOGNISED
+                text = plain(name).strip() or unnamed
             voice = f"<v {_cue_text(stretch['person'])}>" if stretch.get("person") else ""
             blocks.append(f"{_clock(times[0])} --> {_clock(times[1])}\n{voice}{_cue_text(text)}")
     return ("\n\n".join(blocks) + "\n").encode()

@@ -33,7 +33,7 @@ SHORTEST_WORD, LONGEST_WORD = 0.5, 8.0
 """Seconds that a sign may last, and a fingerspelled word."""
 WINDOW = 10.0
 """Seconds that are read at a time, and for which the body is taken to stay in one place."""
-PER_SECOND = 12
+PER_SECOND = 9
 """The most spans that are proposed, which bounds the time that spotting takes."""
 _LEAST_CHANCE = 2e-3
 _DOUBT = 2.0
@@ -63,6 +63,8 @@ class Constants:
     """The weight of the log-odds that it is some sign of the dictionary."""
     leniency: float
     """The log-odds added to every sign, since signs in sentences match less well than alone."""
+    least_score: float
+    """A sign whose best gloss scores less gets no gloss."""
 
 
 @cache
@@ -246,7 +248,7 @@ def _judged(track: Track, times: Floats, model: BoundaryModel) -> Floats:
 
 def _summed(values: Floats, nodes: Ints) -> Floats:
     """Of a value for each moment, over the seconds of each span."""
-    totals = (values.cumsum(axis=0, dtype=np.float64) - values / 2) / RATE
+    totals = (values.cumsum(dtype=np.float64) - values / 2) / RATE
     return np.asarray(totals[nodes[:, 1]] - totals[nodes[:, 0]])
 
 
@@ -254,8 +256,11 @@ def _fit_of_length(lengths: Floats, nodes: Ints) -> Floats:
     """The mean of (moments, `DURATIONS`) over each span, read at the span's own duration."""
     seconds = (nodes[:, 1] - nodes[:, 0]) / RATE
     place = np.interp(np.log(seconds), np.log(DURATIONS), np.arange(len(DURATIONS)))
-    shares = np.maximum(1 - np.abs(place[:, None] - np.arange(len(DURATIONS))), 0)
-    return np.asarray((_summed(lengths, nodes) * shares).sum(axis=1) / seconds)
+    fits = (
+        _summed(column, nodes) * np.maximum(1 - np.abs(place - index), 0)
+        for index, column in enumerate(lengths.T)
+    )
+    return np.asarray(sum(fits) / seconds)
 
 
 def _moments_near_hands(track: Track) -> Ints:

@@ -18,8 +18,6 @@ from signdex.track import Span, Track
 
 REPEAT_GAP = 0.4
 """Seconds. The same sign again within this time may be one sign with a repeated movement."""
-LEAST_SCORE = 0.45
-"""A sign whose best gloss scores less gets no gloss."""
 SMALL_DICTIONARY = 50
 """With about this few signs, most of what is signed is missing, so a match must be closer."""
 _FAMILIARITY, _FAMILIARITY_SPREAD = (-2.0, 1.0), 1.5
@@ -126,19 +124,18 @@ class EmbeddingSpotter:
             scores = np.bincount(lattice.signs[near].ravel(), votes.ravel(), len(self._signs))
             scores = self._with_paths(scores, lattice.track, Span(*proposals.spans[row]))
             spelled = bool(proposals.spelled[row])
-            sure = not spelled and self._is_sure(scores)
+            sure = not spelled and self._best_gloss(scores) > constants.least_score
             found.append(
                 TimedSign.ranked(span, scores, self._signs, top, recognised=sure, spelled=spelled)
             )
         return without_repeats(found, partial(self._evidence_for, lattice.track))
 
-    def _is_sure(self, scores: Floats) -> bool:
-        """Signs that share a word with the best, such as its variants, are no rivals to it."""
+    def _best_gloss(self, scores: Floats) -> float:
+        """The best sign's score, with those of its variants and others that share a word."""
         best = self._signs[scores.argmax()]
         likely = ((self._signs[index], scores[index]) for index in np.flatnonzero(scores > 0.01))
         words = {best.gloss, *best.also}
-        alike = sum(score for sign, score in likely if words & {sign.gloss, *sign.also})
-        return bool(alike > LEAST_SCORE)
+        return float(sum(score for sign, score in likely if words & {sign.gloss, *sign.also}))
 
     def _evidence_for(self, track: Track, spans: Floats, sign: Sign) -> Floats:
         return self._score(track, spans)[0][:, self._columns[sign.id]]

@@ -30,10 +30,8 @@ _SAMPLE = 120
 _FINENESSES = np.array([-2, -1, 0, 1, 2])
 _NEIGHBOURING = 0.4
 """An example is from a sentence if so many seconds of other signs lie within a second of it."""
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.01
 """In mean overlap, for each step from the usual fineness."""
-_DOUBT = 10
-"""A habit that shows in this many examples is half believed."""
 
 
 def likelihoods(signs: Sequence[Sign]) -> Floats:
@@ -78,12 +76,16 @@ def following(boundaries: Boundaries, examples: Examples) -> Boundaries:
         return boundaries
 
     own, found, pieces = tokens[:, :1, :2], tokens[:, 1:, :2], tokens[:, 1:, 2]
-    belief = len(tokens) / (len(tokens) + _DOUBT)
-    shifts = belief * np.median(own - found, axis=0)
+    # A habit counts only as far as it exceeds what chance would give among so few examples.
+    usual = np.median(own - found, axis=0)
+    doubt = 2 * np.median(np.abs(own - found - usual), axis=0) / len(tokens) ** 0.5
+    shifts = usual - np.clip(usual, -doubt, doubt)
     moved = found + shifts
     shares = np.array([overlaps(*pair)[0] for pair in zip(own, moved, strict=True)])
-    agreement = (shares / np.maximum(pieces, 1)).mean(axis=0)
-    best = int(np.argmax(agreement - _LEAST_GAIN / belief * np.abs(_FINENESSES)))
+    agreement = shares / np.maximum(pieces, 1)
+    gains = agreement - agreement[:, _FINENESSES == 0]
+    sure = gains.mean(axis=0) - 2 * gains.std(axis=0) / len(tokens) ** 0.5
+    best = int(np.argmax(sure - _LEAST_GAIN * np.abs(_FINENESSES)))
     margins = -float(shifts[best, 0]), float(shifts[best, 1])
     return replace(boundaries.finer(float(_FINENESSES[best])), margins=margins)
 

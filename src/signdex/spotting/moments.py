@@ -72,10 +72,7 @@ def boundary_model_of(folder: Path | None) -> BoundaryModel:
 
 def _load_checked(path: Path) -> BoundaryModel:
     model = BoundaryModel.load(path)
-    shapes = [
-        {name: one.shape for name, one in m.weights.items()} for m in (model, shipped_model())
-    ]
-    if shapes[0] != shapes[1]:
+    if any(model.weights[name].shape != one.shape for name, one in shipped_model().weights.items()):
         raise ValueError("these are the weights of another network")
     return model
 
@@ -99,7 +96,7 @@ def moment_features(motion: Motion, moments: Floats) -> Floats:
         place, np.tanh(3 * place), np.exp(-3 * length(apart)) * (seen[:, ::-1] > 0) * 2,
         np.tanh(velocity / 2), heading, np.log(speed + 0.15), np.tanh(turn), np.tanh(speeding),
         np.tanh(swerving), now[..., 2:], np.tanh(change[..., 2:] / 4),
-        np.log1p(length(change[..., 2:8])), np.log1p(length(change[..., 8:])), np.ones_like(seen),
+        np.log1p(length(change[..., 2:8])), np.log1p(length(change[..., 8:])), seen,
     ]  # fmt: skip
     return np.asarray(np.concatenate(parts, axis=-1) * (seen > 0), np.float32)
 

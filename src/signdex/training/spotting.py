@@ -35,10 +35,11 @@ _AS_PATHS, _WITH_HANDS = 16, 6
 """How many variations are made of each real sentence."""
 
 _START = Constants(
-    edges=1, inside=3, duration=1, per_sign=3, per_word=0, least_hit=0.3,
-    whole=0.1, match=3, leniency=0.5,
+    edges=0.7, inside=2, duration=1.5, per_sign=3.5, per_word=2, least_hit=0.36,
+    whole=1, match=2.5, leniency=0, least_score=0.5,
 )  # fmt: skip
-_STEPS = {"edges": 0.2, "inside": 1, "duration": 0.5, "per_sign": 0.5, "match": 1, "leniency": 0.5}
+"""From a coarse search on the same sets."""
+_STEPS = {"least_score": 0.05, "leniency": 0.5, "per_sign": 0.5, "duration": 0.3, "match": 1}
 _LEAST_GAIN = 0.03
 """A smaller gain is one sign of ASLearn, and so mere luck."""
 
@@ -97,7 +98,7 @@ def fit_constants(data: Datasets, encoder: Encoder | None) -> dict[str, float]:
         return _merit(constants, boston, aslearn, phoenix, spliced)
 
     best, merit = _START, merit_of(_START)
-    for name, step in [*_STEPS.items()] * 2:
+    for name, step in _STEPS.items():
         for change in (step, -step):
             tried = replace(best, **{name: round(getattr(best, name) + change, 2)})
             if (reached := merit_of(tried)) > merit + _LEAST_GAIN:
