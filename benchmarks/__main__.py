@@ -15,6 +15,7 @@ from benchmarks import (
     sizes,
     speed,
     spotting,
+    static_site,
     tracking,
 )
 from benchmarks.common import MissingOptionError, Options
@@ -32,6 +33,7 @@ GROUPS = {
     "speed": by_name(
         *speed.BENCHMARKS, *tracking.BENCHMARKS, *sizes.BENCHMARKS, *keeping.BENCHMARKS
     ),
+    "site": by_name(*static_site.BENCHMARKS),
 }
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from signdex.matching.dtw import kernel
 from signdex.matching.dtw.kernel import LANES, SeriesBank, image_distances
 from signdex.matching.hand_images import LEVELS_PER_UNIT
 
@@ -40,6 +41,15 @@ def by_table(query, example, weights):
             before = min(costs.get(at, math.inf) for at in ((q - 1, x), (q, x - 1), (q - 1, x - 1)))
             costs[q, x] = before + local_cost(ours, theirs, weights)
     return costs[len(query) - 1, len(example) - 1]
+
+
+def test_a_browser_gets_the_same_distances_without_numba(monkeypatch):
+    monkeypatch.setattr(kernel, "HAS_NUMBA", False)
+    rng = np.random.default_rng(0)
+    query, *examples = (rng.normal(size=(n, 6, 2)) for n in rng.integers(1, 9, LANES + 5))
+    weights = rng.random(6)
+    expected = [by_table(query, example, weights) for example in examples]
+    assert SeriesBank.of(examples).distances(query, weights) == pytest.approx(expected, rel=1e-4)
 
 
 @given(st.integers(0, 10**6), st.lists(st.integers(1, 4), min_size=2, max_size=5))

@@ -20,12 +20,15 @@ from tests.browsers import (
     chromium,
     write_camera,
 )
+from tests.site.firefox import FIREFOX, firefox
 from tests.site.sites import serving_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PATIENCE = 150_000
 KEPT = """async () => (await Promise.all((await caches.keys()).map(async (name) =>
     (await (await caches.open(name)).keys()).map(({ url }) => url)))).flat()"""
+FORTY_FRAMES = """async () => { for (let frame = 0; frame < 40; frame++) await new Promise(
+    (resolve) => document.querySelector(".stage video").requestVideoFrameCallback(resolve)); }"""
 
 pytestmark = [
     pytest.mark.timeout(600),
@@ -123,10 +126,9 @@ def test_a_site_is_searched_by_file_and_camera_and_again_offline(page, server, h
 
     button(page, "Clear").click()
     button(page, "Start camera").click()
-    expect(page.locator(".phase")).not_to_have_text(["Getting ready…"])
+    page.wait_for_selector(".stage:is([data-phase=ready], [data-phase=signing])")
     button(page, "Record").click()
-    expect(page.locator(".phase")).to_have_text("Recording")
-    page.wait_for_timeout(2000)
+    page.evaluate(FORTY_FRAMES)
     button(page, "Finish").click()
     expect(best).to_have_text("book")
     button(page, "Stop camera").click()
@@ -158,3 +160,23 @@ def test_what_is_withdrawn_leaves_a_visitors_browser(page, server, home, tmp_pat
     page.reload()
     expect(page.locator(".gloss")).to_have_text(["family", "mother", "water"])
     assert not withdrawn & set(page.evaluate(KEPT))
+
+
+@pytest.mark.skipif(not FIREFOX, reason="there is no firefox on PATH")
+def test_a_video_is_searched_in_firefox(server, home, tmp_path):
+    shutil.copy(home / "book.mp4", home / "www")
+    with firefox(tmp_path / "profile", server.site) as run:
+        run("""window.shown = async (selector) => {
+                   const find = () => document.querySelector(`${selector}, .error, p[role=alert]`);
+                   while (!find()) await new Promise((resolve) => setTimeout(resolve, 200));
+                   return find().textContent;
+               }""")
+        run("""shown("input[type=file]").then(async () => {
+                   const files = new DataTransfer();
+                   files.items.add(new File([await (await fetch("../book.mp4")).blob()], "a.mp4"));
+                   const picker = document.querySelector("input[type=file]");
+                   Object.assign(picker, { files: files.files }).dispatchEvent(new Event("change"));
+               })""")
+        assert run("shown('.ranked .gloss')") == "book"
+        run("document.querySelector('.power').click()")
+        assert run("shown('[data-phase=ready] .phase')") == "Ready: raise your hands"

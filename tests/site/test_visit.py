@@ -46,6 +46,5 @@ def test_a_visit_answers_as_the_server_does(tmp_path):
     assert both("GET", f"{signs}/999999")["code"] == "missing"
     assert both("GET", f"queries/{query}/figure", whole="true")["frames"]
     assert both("PUT", f"queries/{query}/signer", {"person": "left"})["person"] == "left"
-    assert both("GET", "samples/water/figure")["frames"]
     assert both("POST", "samples/water")["span"]
     assert both("POST", "queries", b"no points", name="a.pose")["error"].startswith("a.pose: ")

@@ -1,4 +1,4 @@
 """A dictionary as a static website: the page, with `signdex.app` running in the visitor's browser.
 
-`visit` runs there. The other modules run when the site is written.
+`visit` and `bytecode` run there. The other modules run when the site is written.
 """

@@ -6,12 +6,14 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from signdex.app.catalogue import Catalogue
+from signdex.app.query import EditableQuery
 from signdex.dictionary import Clip, Dictionary, Filing
 from signdex.dictionary.database import FILE_NAME
 from signdex.dictionary.records import search_words
@@ -47,9 +49,12 @@ def make_contents(dictionary: Dictionary, scratch: Path) -> Contents:
     paths = {example: f"clips/{video.name}" for example, video in videos.items()}
     signs = [[catalogue.sign_answer(sign), search_words(sign)] for sign in shown.signs()]
     overview = site_overview(catalogue, samples=dictionary.built_in)
+    words = overview["samples"]
+    samples = {word: EditableQuery.from_sample(word, words).figure() for word in words}
+    first = {"signs": signs, "clips": paths, "samples": samples}
     database, tracks = _without_tracks(scratch / FILE_NAME)
     packs = {
-        "signs": json.dumps({"signs": signs, "clips": paths}, separators=(",", ":")).encode(),
+        "signs": json.dumps(first, separators=(",", ":")).encode(),
         "dictionary": zipped({FILE_NAME: database} | encoder),
         "tracks": zipped(tracks),
     }
@@ -102,6 +107,10 @@ def _describe(catalogue: Catalogue) -> None:
         catalogue.warm_up()
         if isinstance(matcher := catalogue.searcher().prepare().matcher, LearnedMatcher):
             matcher.fill_caches()
+        # A search also describes the examples that are matched by their path.
+        tracked = (one.id for one in catalogue.dictionary.examples_of() if one.span)
+        for _, segment in catalogue.dictionary.segments(islice(tracked, 1)):
+            catalogue.searcher().rank(segment)
 
 
 def _without_tracks(file: Path) -> tuple[bytes, dict[str, bytes]]:

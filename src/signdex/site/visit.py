@@ -73,7 +73,9 @@ class Visit:
         self._camera: Camera | None = None
 
     def warm_up(self) -> None:
-        self._catalogue.warm_up()
+        """Do now what the first search would otherwise wait for."""
+        if self._catalogue.browse(Filters()):
+            self._catalogue.searcher().prepare()
 
     def add_tracks(self, archive: str) -> None:
         """They come later than the rest of the dictionary. Until then, figures fail."""
@@ -118,8 +120,6 @@ class Visit:
                 return catalogue.entry(catalogue.sign(int(sign)))
             case ["GET", "dictionaries", _, "signs", sign, "examples", example, "figure"]:
                 return catalogue.figure(catalogue.example(catalogue.sign(int(sign)), int(example)))
-            case ["GET", "samples", word, "figure"]:
-                return EditableQuery.from_sample(word, SAMPLE_WORDS).figure()
             case ["POST", "samples", word]:
                 query = EditableQuery.from_sample(word, SAMPLE_WORDS)
                 return query.answer(self._keep(query))

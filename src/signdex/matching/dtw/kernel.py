@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from signdex.matching.hand_images import LEVELS_PER_UNIT
 from signdex.support.arrays import Floats, Ints
+
+HAS_NUMBA = sys.platform != "emscripten"
+"""A browser has none."""
+if HAS_NUMBA:
+    from numba import njit
+else:
+
+    def njit(**_options: bool) -> object:  # type: ignore[no-redef]
+        return lambda kernel: kernel
+
 
 LANES = 64
 """Examples warped side by side: enough to fill vector registers, few enough to stay in cache."""
@@ -44,7 +54,8 @@ class SeriesBank:
     def distances(self, query: Floats, weights: Floats) -> Floats:
         """Equation 10 for each example: the cost of its cheapest warping path to `query`."""
         query, weights = (np.ascontiguousarray(given, np.float32) for given in (query, weights))
-        return np.asarray(_warp(query, self.blocks, self.lengths, weights).ravel()[: self.count])
+        warp = _warp if HAS_NUMBA else _warp_in_numpy
+        return np.asarray(warp(query, self.blocks, self.lengths, weights).ravel()[: self.count])
 
 
 def image_distances(query: NDArray[np.int8], images: NDArray[np.int8], rows: Ints) -> Floats:
@@ -83,6 +94,19 @@ def _warp(query: Floats, blocks: Floats, lengths: Ints, weights: Floats) -> Floa
         for lane in range(LANES):
             distances[block, lane] = above[lengths[block, lane], lane]
     return distances
+
+
+def _warp_in_numpy(query: Floats, blocks: Floats, lengths: Ints, weights: Floats) -> Floats:
+    """`_warp` for all blocks at once, since its loops would take a minute if interpreted."""
+    above = np.full((blocks.shape[1] + 1, *lengths.shape), UNREACHABLE)
+    above[0] = 0
+    for frame in query:
+        costs = np.einsum("bjfl,f->jbl", np.linalg.norm(blocks - frame[..., None], axis=3), weights)
+        row = np.full_like(above, UNREACHABLE)
+        for j, cost in enumerate(costs):
+            row[j + 1] = cost + np.minimum(np.minimum(above[j], above[j + 1]), row[j])
+        above = row
+    return np.asarray(np.take_along_axis(above, lengths[None], axis=0)[0])
 
 
 @njit(cache=True, fastmath=True, nogil=True)  # type: ignore[untyped-decorator]

@@ -33,7 +33,6 @@ export async function decodeVideo(file, signal) {
 
     const scale = Math.min(1, LONGER_SIDE / Math.max(video.videoWidth, video.videoHeight));
     const canvas = h("canvas", { width: Math.round(video.videoWidth * scale), height: Math.round(video.videoHeight * scale) });
-    const pen = Object.assign(canvas.getContext("2d", { willReadFrequently: true }), { imageSmoothingQuality: "high" });
     const frames = [];
     // Each is sought, since playing drops frames on a slow device. At 25 or 30 a second, these are the command's frames.
     for (let tick = 0; tick < video.duration * RATE; tick++) {
@@ -41,8 +40,7 @@ export async function decodeVideo(file, signal) {
       await seek((tick + 0.39) / RATE);
       const time = timeShown(video);
       if (time <= frames.at(-1)?.[0]) continue;
-      pen.drawImage(video, 0, 0, canvas.width, canvas.height);
-      frames.push([time, jpegOf(canvas, QUALITY)]);
+      frames.push([time, await jpegOf(video, canvas, QUALITY)]);
     }
     if (!frames.length) throw refusal("device.undecodable");
     return frames;

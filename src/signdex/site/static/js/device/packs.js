@@ -18,7 +18,7 @@ export async function download(path, read, onbytes = () => {}) {
     const counting = new TransformStream({ transform: (chunk, out) => (onbytes(chunk.length), out.enqueue(chunk)) });
     const blob = await new Response(response.body.pipeThrough(counting)).blob();
     const value = await read(blob);
-    if (!kept) await cache?.put(url, new Response(blob)).catch(() => {}); // it is only full
+    if (!kept) await keep(path, blob);
     return value;
   } catch (cause) {
     await cache?.delete(url);
@@ -31,6 +31,18 @@ async function inflate(blob) {
 }
 
 export const loadPack = ({ path }, onbytes) => download(path, inflate, onbytes);
+
+/** The names under which Python's bytecode is kept. They change with the packs that it was made from. */
+export const bytecodePaths = (packs) =>
+  ["standard", "library"].map((part) => `bytecode/${part}/${["python", "standard", "numpy", "signdex"].map((name) => packs[name].path).join("/")}`);
+
+export async function findKept(path) {
+  const response = await (await store)?.match(new URL(path, SITE));
+  return response && new Uint8Array(await response.arrayBuffer());
+}
+
+/** A browser that has no room goes without. */
+export const keep = async (path, content) => (await store)?.put(new URL(path, SITE), new Response(content)).catch(() => {});
 
 /** Deletes whatever the site no longer has. */
 export async function keepOnly(paths) {

@@ -7,7 +7,7 @@ import { icon } from "../icons.js";
 import { t } from "../text.js";
 import { pageByWord } from "./browsing.js";
 import { decodeVideo } from "./frames.js";
-import { download, keepOnly, loadPack } from "./packs.js";
+import { bytecodePaths, download, keepOnly, loadPack } from "./packs.js";
 
 const POINTS = /\.(pose|csv|tsv|txt|xlsx|xlsm)$/i;
 const NEEDS = ["WebAssembly", "Worker", "DecompressionStream", "OffscreenCanvas"];
@@ -21,7 +21,7 @@ export const status = h("div.device", { "data-state": "loading" }, h("p", {}, t(
 
 const waiting = new Map();
 const clipAddresses = new Map();
-let [worker, asked, isReady] = [null, 0, false];
+let [worker, asked, isReady, camera] = [null, 0, false, null];
 
 const faultError = (fault) => new ApiError({ code: "refused", error: t(`device.${fault}`) });
 
@@ -36,9 +36,9 @@ async function openSite() {
   const response = await fetch("site.json", { cache: "no-store" });
   const manifest = await response.json();
   const packs = Object.values(manifest.packs).map(({ path }) => path);
-  const { signs, clips } = JSON.parse(new TextDecoder().decode(await loadPack(manifest.packs.signs)));
-  await keepOnly([...packs, ...Object.values(clips)]);
-  return { manifest, signs, clips };
+  const { signs, clips, samples } = JSON.parse(new TextDecoder().decode(await loadPack(manifest.packs.signs)));
+  await keepOnly([...packs, ...bytecodePaths(manifest.packs), ...Object.values(clips)]);
+  return { manifest, signs, clips, samples };
 }
 
 function startWorker(manifest) {
@@ -85,8 +85,9 @@ async function answer(address, { method, body, signal }) {
   const url = new URL(address, "https://site.invalid/");
   const parts = url.pathname.split("/").slice(2).map(decodeURIComponent);
   const search = Object.fromEntries(url.searchParams);
-  const { manifest, signs } = await site.catch(refused);
+  const { manifest, signs, samples } = await site.catch(refused);
   if (parts.join() === "dictionaries") return Response.json(manifest.overview);
+  if (parts[0] === "samples" && method === "GET") return Response.json(samples[parts[1]]);
   const early = !isReady && parts.length === 3 && parts[2] === "signs" && pageByWord(signs, search);
   if (early) return Response.json(early);
   const { ok, content } = await ask({ method, parts, search, ...(await contentOf(body, signal)) });
@@ -128,12 +129,11 @@ transport.camera = () => {
     pace: PACE,
     readyState: WebSocket.CONNECTING,
     send: (message) => call("POST", message, (data) => socket.onmessage?.({ data })),
-    close: () => current === socket && call("DELETE", undefined, () => {}),
+    close: () => camera === socket && call("DELETE", undefined, () => {}),
   };
   call("PUT", undefined, () => {
     socket.readyState = WebSocket.OPEN;
     socket.onopen?.();
   });
-  return (current = socket);
+  return (camera = socket);
 };
-let current = null;

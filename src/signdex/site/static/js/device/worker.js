@@ -3,7 +3,7 @@
 import { loadPyodide } from "../../runtime/pyodide.js";
 import createPyodideModule from "../../runtime/python.js";
 import { host, startHost } from "./host.js";
-import { DownloadError, loadPack } from "./packs.js";
+import { bytecodePaths, DownloadError, findKept, keep, loadPack } from "./packs.js";
 
 const LIBRARY = "/library";
 /** Milliseconds behind the camera from which frames without a sign are passed over. */
@@ -13,7 +13,9 @@ const LONGEST_GAP = 0.27;
 
 let [python, tracking, figures] = [null, null, null];
 let hasFigures = false;
-let camera = { phase: "ready", time: -Infinity };
+let [camera, lastFrame] = [null, Promise.resolve()];
+const [waker, pauses] = [new MessageChannel(), []];
+waker.port1.onmessage = () => pauses.shift()();
 
 /** In three stages, each downloading while the last one starts up. */
 function start({ packs, models }) {
@@ -25,18 +27,28 @@ function start({ packs, models }) {
       if (done - told > total / 100) postMessage({ share: Math.min(1, (told = done) / total) });
     });
   const first = ["python", "lock", "standard", "numpy", "signdex", "dictionary"].map(load);
-  python = startPython(...first);
-  tracking = Promise.all(first).then(() => Promise.all([startHost(load, models), python]));
-  figures = tracking.then(async ([, { visit, FS }]) => {
-    visit.warm_up();
+  const bytecode = Promise.all(bytecodePaths(packs).map((path) => findKept(path).catch(() => null))).then((parts) => parts.every(Boolean) && parts);
+  python = startPython(bytecode, ...first);
+  tracking = Promise.all(first.splice(0)).then(() => Promise.all([startHost(load, models), python]));
+  figures = tracking.then(async ([, { visit, pyodide }]) => {
     postMessage({ ready: true });
-    FS.writeFile("/tmp/tracks.zip", await loadPack(packs.tracks));
+    pyodide.FS.writeFile("/tmp/tracks.zip", await loadPack(packs.tracks));
     visit.add_tracks("/tmp/tracks.zip");
     hasFigures = true;
-    postMessage({ complete: true });
   });
-  python.catch(() => {}); // told below
-  figures.catch((error) => postMessage({ fault: faultOf(error) }));
+  figures
+    .then(async () => (await bytecode) || keepBytecode((await python).pyodide, bytecodePaths(packs)))
+    .then(() => postMessage({ complete: true }), (error) => postMessage({ fault: faultOf(error) }));
+  python.catch(() => {}); // it is told through the later stages
+}
+
+async function keepBytecode({ pyimport, FS }, paths) {
+  const files = ["/tmp/standard.zip", "/tmp/library.zip"];
+  for (const _ of pyimport("signdex.site.bytecode").compile_loaded(...files)) await pause();
+  for (const [index, file] of files.entries()) {
+    await keep(paths[index], FS.readFile(file));
+    FS.unlink(file);
+  }
 }
 
 function faultOf(error) {
@@ -44,9 +56,10 @@ function faultOf(error) {
   return error instanceof DownloadError ? "download" : "failed";
 }
 
-async function startPython(wasm, lock, standard, numpy, signdex, dictionary) {
+async function startPython(bytecode, wasm, lock, standard, numpy, signdex, dictionary) {
+  const [compiledStandard, compiledLibrary] = (await bytecode) || [];
   // Pyodide fetches these two by name, and cannot be handed them.
-  const held = { "pyodide.asm.wasm": await wasm, "python_stdlib.zip": await standard };
+  const held = { "pyodide.asm.wasm": await wasm, "python_stdlib.zip": compiledStandard ?? (await standard) };
   const fetchOthers = fetch;
   self.fetch = async (url, options) => {
     const bytes = held[String(url).split("/").pop()];
@@ -56,17 +69,21 @@ async function startPython(wasm, lock, standard, numpy, signdex, dictionary) {
   const lockFileContents = JSON.parse(new TextDecoder().decode(await lock));
   const pyodide = await loadPyodide({ indexURL, packageBaseUrl: indexURL, lockFileContents, createPyodideModule, env: { PYTHONPATH: LIBRARY } });
   self.fetch = fetchOthers;
+  for (const name in held) delete held[name];
   pyodide.registerJsModule("signdex_host", host);
   for (const [pack, extractDir] of [[numpy, LIBRARY], [signdex, LIBRARY], [dictionary, `${LIBRARY}/signdex/data/asl`]]) {
     pyodide.unpackArchive(await pack, "zip", { extractDir });
   }
+  if (compiledLibrary) pyodide.unpackArchive(compiledLibrary, "zip", { extractDir: "/" });
   pyodide.runPython("import importlib; importlib.invalidate_caches()");
-  return { visit: pyodide.pyimport("signdex.site.visit").Visit(), FS: pyodide.FS, toPy: pyodide.toPy };
+  const visit = pyodide.pyimport("signdex.site.visit").Visit();
+  visit.warm_up();
+  return { visit, pyodide };
 }
 
 async function ask({ method, parts, search = {}, body = new Uint8Array(), frames = [] }) {
-  const { visit, toPy } = await python;
-  const given = [toPy(body), toPy(frames)];
+  const { visit, pyodide } = await python;
+  const given = [pyodide.toPy(body), pyodide.toPy(frames)];
   const result = visit.answer(JSON.stringify([method, parts, search]), ...given);
   const answer = result.toJs();
   for (const proxy of [result, ...given]) proxy.destroy();
@@ -79,16 +96,36 @@ async function glance(request) {
   const [time, recording] = [view.getFloat64(0, true), view.getUint8(8)];
   const lag = Date.now() - request.sent;
   const isIdle = !recording && !["signing", "recording"].includes(camera.phase);
-  if (isIdle && lag > LAGGING && time - camera.time < Math.max(LONGEST_GAP, lag / 10_000)) return [true, JSON.stringify({ time })];
+  const isPassedOver = isIdle && lag > LAGGING && time - camera.time < Math.max(LONGEST_GAP, lag / 10_000);
+  if (isPassedOver || request.id < camera.since) return [true, JSON.stringify({ time })];
   const [ok, answer] = await ask(request);
-  camera = { phase: JSON.parse(answer).phase ?? camera.phase, time };
+  Object.assign(camera, { phase: JSON.parse(answer).phase ?? camera.phase, time });
   return [ok, answer];
 }
 
+/** Frames take turns, and let any other call go first. */
+function inTurn(request) {
+  const turn = lastFrame.then(pause).then(() => glance(request));
+  lastFrame = turn.catch(() => {});
+  return turn;
+}
+
+/** Lets waiting messages in. A timer would add 4 ms. */
+function pause() {
+  return new Promise((resolve) => {
+    pauses.push(resolve);
+    waker.port2.postMessage(null);
+  });
+}
+
 async function answer(request) {
-  const { method, parts, frames } = request;
+  const { id, method, parts, frames } = request;
   if (parts[0] === "camera" || frames) await tracking;
-  if (parts[0] === "camera") return method === "POST" ? glance(request) : ((camera = { phase: "ready", time: -Infinity }), ask(request));
+  if (parts[0] === "camera") {
+    if (method === "POST") return inTurn(request);
+    camera = { phase: "ready", time: -Infinity, since: id }; // Frames from before are not wanted.
+    return ask(request);
+  }
   await python;
   const hadFigures = hasFigures;
   const first = await ask(request);
@@ -97,7 +134,8 @@ async function answer(request) {
   return ask(request);
 }
 
-onmessage = async ({ data: { manifest, id, ...request } }) => {
+onmessage = async ({ data: request }) => {
+  const { manifest, id } = request;
   if (manifest) return start(manifest);
   try {
     const [ok, content] = await answer(request);

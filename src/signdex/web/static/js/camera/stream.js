@@ -19,7 +19,6 @@ export function streamFrames(video, { onglance, onend }) {
   const socket = transport.camera();
   const pace = socket.pace ?? PACE;
   const canvas = document.createElement("canvas");
-  const pen = canvas.getContext("2d", { willReadFrequently: true });
   let unanswered = [];
   let recent = [];
   let due = 0;
@@ -27,16 +26,16 @@ export function streamFrames(video, { onglance, onend }) {
   let callback = video.requestVideoFrameCallback(onframe);
 
   // A frame that cannot go now is dropped, so that the tracker never works on the past.
-  function onframe(now) {
+  async function onframe(now) {
     callback = video.requestVideoFrameCallback(onframe);
     if (socket.readyState !== WebSocket.OPEN || now < due || unanswered.length >= pace.unanswered) return;
     due = Math.max(due + 1000 / pace.perSecond, now + 500 / pace.perSecond);
     const scale = Math.min(1, LONGER_SIDE / Math.max(video.videoWidth, video.videoHeight));
     const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(side * scale));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    pen.drawImage(video, 0, 0, width, height);
     unanswered.push(now / 1000);
-    const jpeg = jpegOf(canvas, 0.8);
+    const jpeg = await jpegOf(video, canvas, 0.8);
+    if (!socket.onmessage) return; // it was closed meanwhile
     const message = new Uint8Array(9 + jpeg.length);
     new DataView(message.buffer).setFloat64(0, now / 1000, true);
     message[8] = stream.recording;

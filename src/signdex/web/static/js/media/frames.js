@@ -23,8 +23,31 @@ export async function loadFrame(query, index, box, height) {
   return part;
 }
 
-/** toBlob waits for an idle moment, which a page full of animations may not have for a second. */
-export function jpegOf(canvas, quality) {
+/** Chromium keeps a copy of each frame that is drawn, up to 500 MB, but none of one that is copied. */
+async function paintVideo(video, canvas) {
+  const [pen, { width, height }] = [canvas.getContext("2d", { willReadFrequently: true }), canvas];
+  let frame = null;
+  try {
+    frame = new VideoFrame(video);
+    const { rotation, flip, visibleRect } = frame;
+    if (rotation === 0 && !flip && visibleRect.width === width && visibleRect.height === height) {
+      const pixels = new ImageData(width, height);
+      const planes = await frame.copyTo(pixels.data, { format: "RGBA" });
+      if (planes.length === 1 && planes[0].stride === 4 * width) return pen.putImageData(pixels, 0, 0);
+    }
+  } catch {
+    // Not every browser can copy a frame.
+  } finally {
+    frame?.close();
+  }
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(video, 0, 0, width, height);
+}
+
+/** The frame that a <video> shows, as the bytes of a JPEG of the canvas's size. */
+export async function jpegOf(video, canvas, quality) {
+  await paintVideo(video, canvas);
+  // toBlob waits for an idle moment, which a page full of animations may not have for a second.
   const text = atob(canvas.toDataURL("image/jpeg", quality).split(",")[1]);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
