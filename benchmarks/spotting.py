@@ -93,9 +93,7 @@ def corpus(_):
             "about 30 signs, spans only": few.run(BoundarySpotter(few.examples, model)),
             "about 30 signs": run(few, model=model),
             "about 120 signs": run(many, model=model),
-            "about 120 signs, trained, spans only": many.run(
-                BoundarySpotter(many.examples, trained)
-            ),
+            "about 120, trained, spans only": many.run(BoundarySpotter(many.examples, trained)),
             "about 120 signs, trained": run(many, model=trained),
         }.items():
             totals[name] = totals.get(name, Tally()) + counts

@@ -33,7 +33,7 @@ SHORTEST_WORD, LONGEST_WORD = 0.5, 8.0
 """Seconds that a sign may last, and a fingerspelled word."""
 WINDOW = 10.0
 """Seconds that are read at a time, and for which the body is taken to stay in one place."""
-PER_SECOND = 9
+PER_SECOND = 8
 """The most spans that are proposed, which bounds the time that spotting takes."""
 _LEAST_CHANCE = 2e-3
 _DOUBT = 2.0
@@ -126,7 +126,7 @@ class Proposals:
 
     @property
     def _cores(self) -> Floats:
-        return self.spans + np.array([_SHARED, -_SHARED]) / RATE
+        return np.asarray(self.spans + np.array([_SHARED, -_SHARED]) / RATE)
 
 
 @dataclass(frozen=True)
@@ -180,8 +180,11 @@ class Boundaries:
         return list(map(Span, starts.tolist(), ends.tolist()))
 
 
-def all_spans(track: Track, model: BoundaryModel) -> Proposals:
-    """From every likely start to every likely end, as a sign and as a spelled word."""
+def all_spans(track: Track, model: BoundaryModel, *, any_edge: bool = False) -> Proposals:
+    """From every likely start to every likely end, as a sign and as a spelled word.
+
+    With `any_edge`, a span may also start at a likely end, and end at a likely start.
+    """
     moments = _moments_near_hands(track)
     times = track.times[0] + moments / RATE
     outputs = _judged(track, times, model)
@@ -197,11 +200,13 @@ def all_spans(track: Track, model: BoundaryModel) -> Proposals:
     either = np.maximum(sign, word)
     starts = _edges(outputs[:, START], either)
     ends = len(sign) - 1 - _edges(outputs[::-1, END], either[::-1])[::-1]
+    if any_edge:
+        starts = ends = np.union1d(starts, ends)
 
     words = spans_between(starts, ends, starts + SHORTEST_WORD * RATE, starts + LONGEST_WORD * RATE)
     words = words[_summed(word - sign / 2, words) > 0]
     signs = spans_between(starts, ends, starts + SHORTEST * RATE, starts + LONGEST * RATE)
-    signs = signs[_summed(sign, signs) > -0.3 * _SUREST]
+    signs = signs[_summed(sign, signs) > -(1 if any_edge else 0.3) * _SUREST]
     lengths = np.log(0.97 * np.exp(outputs[:, SIGNS] - signing[:, None]) + 0.03 / len(DURATIONS))
     spelling = np.exp(outputs[:, SPELLING] - np.logaddexp(signing, outputs[:, SPELLING]))
     nodes = np.concatenate([signs, words])

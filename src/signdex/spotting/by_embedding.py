@@ -121,8 +121,8 @@ class EmbeddingSpotter:
             shares = overlaps(proposals.spans[[row]], proposals.spans[near])[0]
             weights = odds[near] * shares * (shares > 0.3)
             votes = named[near] * (weights / weights.sum())[:, None]
-            scores = np.bincount(lattice.signs[near].ravel(), votes.ravel(), len(self._signs))
-            scores = self._with_paths(scores, lattice.track, Span(*proposals.spans[row]))
+            summed = np.bincount(lattice.signs[near].ravel(), votes.ravel(), len(self._signs))
+            scores = self._with_paths(summed.astype(float), lattice.track, span)
             spelled = bool(proposals.spelled[row])
             sure = not spelled and self._best_gloss(scores) > constants.least_score
             found.append(
@@ -138,7 +138,7 @@ class EmbeddingSpotter:
         return float(sum(score for sign, score in likely if words & {sign.gloss, *sign.also}))
 
     def _evidence_for(self, track: Track, spans: Floats, sign: Sign) -> Floats:
-        return self._score(track, spans)[0][:, self._columns[sign.id]]
+        return np.asarray(self._score(track, spans)[0][:, self._columns[sign.id]])
 
     def _with_paths(self, scores: Floats, track: Track, span: Span) -> Floats:
         """Signs that have no example with joints get the scores that search gives their paths."""

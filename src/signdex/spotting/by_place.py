@@ -11,7 +11,7 @@ import numpy as np
 from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, places_of
-from signdex.spotting.boundaries import Boundaries, Proposals
+from signdex.spotting.boundaries import Boundaries, Proposals, all_spans
 from signdex.spotting.decoding import SignOrder, batches, best_sentences, regrets
 from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
@@ -63,14 +63,17 @@ class PlaceSpotter:
         fineness: float = 0,
     ) -> list[TimedSign]:
         places, boundaries = places_of(track), self._boundaries.finer(fineness)
-        proposals = boundaries.propose(track)
         if self._order.share > 0.5:
+            proposals = boundaries.propose(track)
             chosen, odds = boundaries.choose(proposals)
             spans, signs = self._read_in_order(places, proposals, odds, progress)
             read = [self._found(places, *one, top) for one in zip(spans, signs, strict=True)]
             others = _between(np.array(boundaries.marked(proposals.spans[chosen], track)), spans)
             unknown = [self._found(places, span, None, top) for span in others]
             return sorted(read + unknown, key=lambda sign: sign.start)
+        # Paths are cheap to compare, and the model can take a slow one for a transition.
+        proposals = all_spans(track, boundaries.model, any_edge=True)
+        proposals = proposals.take(~proposals.spelled)
         matches = np.maximum(self._best_gains(places, proposals.spans, progress) + PER_SIGN, 0)
         chosen, _ = boundaries.choose(proposals, MATCH * matches)
         marked = np.array(boundaries.marked(proposals.spans[chosen], track))

@@ -81,7 +81,9 @@ class ShapeSpotter:
             for rows in batches(len(spans)):
                 nearest[rows] = measure(stroke.outlines(spans[rows])).min(axis=1)
                 report(rows.stop / len(spans))
-            return _gains(stroke, spans, sizes, nearest) + PER_SIGN * (1 - 1.5**-fineness)
+            return np.asarray(
+                _gains(stroke, spans, sizes, nearest) + PER_SIGN * (1 - 1.5**-fineness)
+            )
 
         rough = gains(self._matcher.rough_distances, lambda share: progress(0.7 * share))
         kept = regrets(spans, rough) < _GREATEST_REGRET

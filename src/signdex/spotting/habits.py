@@ -31,7 +31,7 @@ _FINENESSES = np.array([-2, -1, 0, 1, 2])
 _NEIGHBOURING = 0.4
 """An example is from a sentence if so many seconds of other signs lie within a second of it."""
 _LEAST_GAIN = 0.01
-"""In mean overlap, for each step from the usual fineness."""
+"""In mean overlap, for margins and for each step from the usual fineness."""
 
 
 def likelihoods(signs: Sequence[Sign]) -> Floats:
@@ -76,18 +76,19 @@ def following(boundaries: Boundaries, examples: Examples) -> Boundaries:
         return boundaries
 
     own, found, pieces = tokens[:, :1, :2], tokens[:, 1:, :2], tokens[:, 1:, 2]
-    # A habit counts only as far as it exceeds what chance would give among so few examples.
-    usual = np.median(own - found, axis=0)
-    doubt = 2 * np.median(np.abs(own - found - usual), axis=0) / len(tokens) ** 0.5
-    shifts = usual - np.clip(usual, -doubt, doubt)
-    moved = found + shifts
+    # Each fineness is tried as it is, and with the margins that it usually lacks.
+    lacking = np.median(own - found, axis=0)
+    shifts, finenesses = np.concatenate([0 * lacking, lacking]), np.tile(_FINENESSES, 2)
+    moved = np.tile(found, (1, 2, 1)) + shifts
     shares = np.array([overlaps(*pair)[0] for pair in zip(own, moved, strict=True)])
-    agreement = shares / np.maximum(pieces, 1)
-    gains = agreement - agreement[:, _FINENESSES == 0]
+    agreement = shares / np.maximum(np.tile(pieces, 2), 1)
+    usual = int(np.argmin(np.abs(finenesses)))
+    gains = agreement - agreement[:, [usual]]
+    # A habit counts only as far as it exceeds what chance would give among so few examples.
     sure = gains.mean(axis=0) - 2 * gains.std(axis=0) / len(tokens) ** 0.5
-    best = int(np.argmax(sure - _LEAST_GAIN * np.abs(_FINENESSES)))
+    best = int(np.argmax(sure - _LEAST_GAIN * (np.abs(finenesses) + shifts.any(axis=1))))
     margins = -float(shifts[best, 0]), float(shifts[best, 1])
-    return replace(boundaries.finer(float(_FINENESSES[best])), margins=margins)
+    return replace(boundaries.finer(float(finenesses[best])), margins=margins)
 
 
 def _as_found(boundaries: Boundaries, example: Segment) -> Floats:

@@ -98,7 +98,7 @@ def with_hands(sentence: Sentence, signs: Sequence[Citation], rng: Generator) ->
     def like(gloss: str) -> Citation:
         words = POINTS if gloss.startswith("IX") else {gloss.lower()}
         same = [sign for sign in signs if sign.gloss in words] if rng.random() < 0.7 else []
-        return (same or signs)[rng.integers(len(same or signs))]
+        return (same or signs)[int(rng.integers(len(same or signs)))]
 
     track: Track = dressed(sentence.track, sentence.spans, list(map(like, sentence.glosses)), rng)
     return replace(sentence, track=track)

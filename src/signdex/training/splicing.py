@@ -7,6 +7,7 @@ nothing but the movement tells a sign from a transition. Lengths are in shoulder
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -154,7 +155,9 @@ def dressed(
     return _filmed(poses, rng)
 
 
-def _drawn(signs: Sequence[Citation], count: int, rng: Generator) -> list[Citation]:
+def _drawn(
+    signs: Sequence[Citation], count: int | np.integer[Any], rng: Generator
+) -> list[Citation]:
     return [signs[index] for index in rng.integers(len(signs), size=count)]
 
 
@@ -233,7 +236,7 @@ def _run_together(poses: Floats, hurry: float, rng: Generator) -> Floats:
     """Arms have mass and never keep still, so quick signs undershoot and holds drift."""
     poses = smoothed(poses, RATE * rng.uniform(0.008, 0.025 + 0.03 * hurry))
     # Fingers and wrist run ahead of the arm, or behind it, by a changing amount.
-    steps = np.arange(len(poses))
+    steps = np.arange(float(len(poses)))
     for part in (ORIENTATION, SHAPE):
         leads = rng.normal(0.01, 0.03 * rng.random(), len(poses) // 15 + 2) * RATE
         ahead = steps + np.interp(steps, np.linspace(0, len(poses), len(leads)), leads)
