@@ -6,7 +6,15 @@ import numpy as np
 
 from signdex.support.arrays import resampled
 from signdex.track import LEFT, Span, Track
-from tests.synthetic import REST, Signer, hand_joints, sign_hands, sign_segment, sign_track
+from tests.synthetic import (
+    REST,
+    Signer,
+    hand_joints,
+    sign_hands,
+    sign_segment,
+    sign_span,
+    sign_track,
+)
 
 FLAT = [0.1] * 5
 RATE = 15
@@ -18,6 +26,13 @@ def joined(*tracks):
             for name in tracks[0].per_frame()}  # fmt: skip
     step = tracks[0].times[1] - tracks[0].times[0]
     return replace(tracks[0], **rows | {"times": np.arange(len(rows["times"])) * step})
+
+
+def after_tail():
+    """A sign that follows the end of another, and that end alone."""
+    earlier = sign_track(0, Signer(speed=0.6))
+    tail = earlier.take(earlier.times > sign_span(0, Signer(speed=0.6)).start + 0.1)
+    return joined(tail, sign_track(4, Signer())), tail
 
 
 def clasped(index, depth):

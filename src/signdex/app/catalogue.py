@@ -192,7 +192,7 @@ class Catalogue:
         )  # fmt: skip
 
     def figure(self, example: Example) -> Drawing:
-        for _, segment in self.dictionary.segments([example.id]):
+        for _, segment in self.dictionary.segments([example.id], as_stored=True):
             return draw_figure(segment.track, segment.span)
         raise RefusalError("missing", "this example has no track to draw.")
 

@@ -11,6 +11,7 @@ from signdex.dictionary import Dictionary, DictionaryLike, Example, Snapshot
 from signdex.dictionary.clips import is_sound_clip
 from signdex.dictionary.database import AMONG, Database, id_list
 from signdex.dictionary.packing import is_sound
+from signdex.dictionary.reader import has_moved
 from signdex.matching.learned import Encoder, embeddings_of
 from signdex.matching.methods import encoder_of
 from signdex.matching.segment import Segment
@@ -74,14 +75,10 @@ def _own_faults(example: Example, segment: Segment, encoder: Encoder) -> Iterato
         yield Finding(example, "odd span", f"it lasts {end - start:.2f} s, from {start:.2f} s")
     if is_given or not example.filing.source:  # Someone chose this part of the recording.
         return
-    if (
-        example.video
-        and example.span
-        and not example.span.start < (start + end) / 2 < example.span.end
-    ):
+    if example.span and has_moved(example.span, segment.span):
         detail = (
-            f"it is matched from {start:.2f} to {end:.2f} s, but its clip shows another part. "
-            "Remove it and add it again to renew the clip"
+            f"it is matched from {start:.2f} to {end:.2f} s, but another part is shown. "
+            "Remove it, and add it again with --restore"
         )
         yield Finding(example, "odd span", detail)
         return

@@ -151,6 +151,12 @@ def _erase_frames(
         (packed,) = db.execute("SELECT track FROM recordings WHERE id = ?", [recording]).fetchone()
         if unwanted and is_sound(packed) and (left := _blanked(packed, unwanted, spans)):
             db.execute("UPDATE recordings SET whole = 0, track = ? WHERE id = ?", (left, recording))
+            # A span that was found again may have reached into those frames.
+            db.execute(
+                """DELETE FROM descriptions
+                   WHERE NOT kept AND example IN (SELECT id FROM examples WHERE recording = ?)""",
+                [recording],
+            )
 
 
 def _blanked(packed: bytes, unwanted: list[Span], kept: list[Span]) -> bytes | None:

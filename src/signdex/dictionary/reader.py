@@ -23,6 +23,15 @@ from signdex.track import Span, Track
 CONTEXT = 15.0
 """Seconds of a long recording, on each side of a span, that an example is judged with."""
 _BATCH = 256
+_MAY_BE_CUT_AGAIN = """(
+    SELECT own.whole AND NOT EXISTS (
+        SELECT 1 FROM main.recordings same JOIN main.examples other ON other.recording = same.id
+        WHERE same.digest = own.digest
+            AND (other.source = '' OR coalesce(other.given_start, other.given_end) IS NOT NULL)
+    ) FROM main.recordings own WHERE own.id = examples.recording
+)"""
+"""Nobody chose or erased a part of the recording, so a new span cannot stray onto a private sign.
+It reads past the public view, which shares its cached descriptions with the whole dictionary."""
 
 _FIELD = re.compile(r"\{([^{}]+)\}")
 _WEB = ("https://", "http://")
@@ -111,10 +120,13 @@ def _example(row: sqlite3.Row, folder: Path) -> Example:
     )  # fmt: skip
 
 
-def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+def load_segments(
+    database: Database, example_ids: Iterable[int], *, as_stored: bool = False
+) -> Iterator[tuple[int, Segment]]:
     """Those of the examples that have a Track, by recording, each of which is unpacked once.
 
-    No lock is held while the caller works.
+    A span that nobody chose is found again, unless `as_stored`. No lock is held while the caller
+    works.
     """
     with database.reading() as db:
         order = db.execute(
@@ -127,7 +139,7 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
         with database.reading() as db:
             rows = db.execute(
                 f"""SELECT recording, id, start, end, hands, dominant, hands_given, images,
-                        source != '' AND given_start IS NULL AND given_end IS NULL
+                        {_MAY_BE_CUT_AGAIN}
                     FROM examples LEFT JOIN hand_images ON example = id
                     WHERE id {AMONG} ORDER BY recording, id""",
                 [id_list(row[0] for row in order[first : first + _BATCH])],
@@ -148,7 +160,8 @@ def load_segments(database: Database, example_ids: Iterable[int]) -> Iterator[tu
                 ) from error
             span = Span(start, end)
             stored = Segment(around(track, span), span, hands, dominant, bool(given), pixels)
-            yield example, _found_again(stored, track) if found and not given else stored
+            again = found and not (given or as_stored)
+            yield example, _found_again(stored, track) if again else stored
 
 
 def _found_again(stored: Segment, track: Track) -> Segment:
@@ -159,8 +172,13 @@ def _found_again(stored: Segment, track: Track) -> Segment:
         return stored
     return Segment(
         around(found.track, found.span), found.span, found.hands, found.dominant,
-        hand_images=stored.hand_images,
+        hand_images=None if has_moved(stored.span, found.span) else stored.hand_images,
     )  # fmt: skip
+
+
+def has_moved(stored: Span, found: Span) -> bool:
+    """Whether what was cut from an example's video shows another part than is now its sign."""
+    return not stored.start <= (found.start + found.end) / 2 <= stored.end
 
 
 def check_link_form(link: str) -> None:

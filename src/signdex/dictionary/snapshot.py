@@ -49,6 +49,8 @@ class Snapshot:
         self.sign_ids: Ints = sign_ids
         """The id of the sign behind each column of a matcher's scores."""
         self.signs: Ints = signs
+        self._unsaved: dict[str, dict[int, NDArray[Any]]] = {}
+        """By key and id, what is asked for a few at a time and could not be cached on the disk."""
 
     @property
     def sign_count(self) -> int:
@@ -78,15 +80,20 @@ class Snapshot:
             found, stacked = read_descriptions(db, key, ids, few=among is not None)
         if not found.any():
             stacked = None
-        pending = load_segments(self._database, ids[~found].tolist())
-        caching = not self._database.read_only
-        while fresh := {id_: np.asarray(describe(s)) for id_, s in islice(pending, _BATCH)}:
+        unsaved, missing = self._unsaved.setdefault(key, {}), ids[~found].tolist()
+        remembered = {id_: unsaved[id_] for id_ in missing if id_ in unsaved}
+        segments = load_segments(self._database, [id_ for id_ in missing if id_ not in remembered])
+        pending = chain(remembered.items(), ((id_, np.asarray(describe(s))) for id_, s in segments))
+        caching = not (self._database.read_only or remembered)
+        while fresh := dict(islice(pending, _BATCH)):
             values = np.stack(list(fresh.values()))
             if stacked is None:
                 stacked = np.zeros((len(found), *values.shape[1:]), values.dtype)
             rows = np.searchsorted(ids, list(fresh))
             stacked[rows], found[rows] = values, True
             caching = caching and self._cache(key, fresh)
+            if not caching and among is not None:
+                unsaved.update(fresh)
         if not found.all():
             self._check_still_held(ids[~found].tolist())
         if stacked is None:

@@ -157,9 +157,14 @@ class Dictionary:
             found = select_examples(db, self.database.folder, *condition)
         return found[0] if found else None
 
-    def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
-        """The id and Segment of each of these examples that has a Track, in no set order."""
-        return load_segments(self.database, examples)
+    def segments(
+        self, examples: Iterable[int], *, as_stored: bool = False
+    ) -> Iterator[tuple[int, Segment]]:
+        """The id and Segment of each of these examples that has a Track, in no set order.
+
+        Each is cut as it is matched or, with `as_stored`, as its Example and its clip have it.
+        """
+        return load_segments(self.database, examples, as_stored=as_stored)
 
     def examples(self) -> Snapshot:
         """What a matcher is made from."""
@@ -306,14 +311,23 @@ class PublicDictionary(Dictionary):
             # Models fitted to the whole dictionary have learned from its private examples.
             self.folder = whole.database.folder / PUBLIC_FOLDER
 
-    def segments(self, examples: Iterable[int]) -> Iterator[tuple[int, Segment]]:
+    def segments(
+        self, examples: Iterable[int], *, as_stored: bool = False
+    ) -> Iterator[tuple[int, Segment]]:
         """Only the frames that each one's clip shows: the rest of its recording is not public."""
         wanted = list(examples)
         with self._whole.reading() as db:
             shown = shown_spans(db, footage_of(db, wanted))
-        for example, segment in super().segments(wanted):
-            span = shown.get(example, segment.span) if segment.track.timed else segment.span
-            yield example, replace(segment, track=segment.track.during(span))
+        strayed = []
+        for example, segment in super().segments(wanted, as_stored=as_stored):
+            span = shown.get(example, segment.span)
+            if as_stored or span.start <= segment.span.start <= segment.span.end <= span.end:
+                span = span if segment.track.timed else segment.span
+                yield example, replace(segment, track=segment.track.during(span))
+            else:
+                strayed.append(example)
+        if strayed:
+            yield from self.segments(strayed, as_stored=True)
 
     def public(self) -> Dictionary:
         return self

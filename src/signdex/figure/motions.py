@@ -7,7 +7,8 @@ from signdex.matching.segment import Segment
 def motion_of(dictionary: Dictionary, sign: int) -> Segment | None:
     """The example to draw a sign from: its first with finger joints, or else with a Track."""
     fallback = None
-    for _, segment in dictionary.segments(example.id for example in dictionary.examples_of(sign)):
+    examples = (example.id for example in dictionary.examples_of(sign))
+    for _, segment in dictionary.segments(examples, as_stored=True):
         if segment.track.during(segment.span).has_joints:
             return segment
         fallback = fallback or segment
