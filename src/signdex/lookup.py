@@ -203,7 +203,8 @@ class Searcher:
 
         best = dict(zip(sign_ids[:top].tolist(), confidence[:top].tolist(), strict=True))
         unseen = examples.sign_ids[scores.unseen].tolist()
-        blind = unseen_warning(self.dictionary.signs(unseen[:_SIGNS_NAMED]), len(unseen))
+        named = self.dictionary.signs(unseen[:_SIGNS_NAMED]) if unseen else []
+        blind = unseen_warning(named, len(unseen))
         warnings = (*segment.track.warnings, *unclear, *doubts, *scores.remarks, *blind)
         return SearchResult(
             name, [Match(sign, best[sign.id]) for sign in self.dictionary.signs(best)],
@@ -235,13 +236,28 @@ def unseen_warning(some: Sequence[Sign], total: int) -> list[str]:
 
 
 def search(
-    query: Query, dictionary: DictionaryLike = None, *, method: str = DEFAULT_METHOD, **options: Any
+    query: Query,
+    dictionary: DictionaryLike = None,
+    *,
+    method: str = DEFAULT_METHOD,
+    top: int = 10,
+    tracker: str = "neural",
+    person: Person = None,
+    start: float | None = None,
+    end: float | None = None,
+    hands: Hands | None = None,
+    dominant: Side | None = None,
+    limit: Limit | None = None,
+    watch: Watch = lambda frame: None,
 ) -> SearchResult:
     """Look up one sign, by default in the built-in ASL dictionary.
 
-    The `options` are those of `Searcher.search`. For many queries, keep a Searcher.
+    Whatever is not given about the sign is found. For many queries, keep a Searcher.
     """
-    return Searcher(dictionary, method).search(query, **options)
+    return Searcher(dictionary, method).search(
+        query, top=top, tracker=tracker, person=person, start=start, end=end, hands=hands,
+        dominant=dominant, limit=limit, watch=watch,
+    )  # fmt: skip
 
 
 def check_marks(

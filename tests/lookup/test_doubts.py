@@ -20,8 +20,8 @@ from signdex.tracking import find_people
 from signdex.tracking.tracker import LOW_LIGHT, SECOND_SIGNER
 from signdex.video import frames_at
 from tests.dictionaries import WORDS, small_dictionary
-from tests.postures import FLAT, clasped, joined, lingering
-from tests.synthetic import Signer, sentence, sign_span, sign_track
+from tests.postures import FLAT, after_tail, clasped, joined, lingering
+from tests.synthetic import Signer, sentence, sign_track
 
 PLAIN = Signer()
 
@@ -66,12 +66,6 @@ def test_a_clasp_of_which_the_tracker_sees_one_hand_under_both_names():
 def test_a_real_clip_that_opens_on_the_previous_word(built_in, data, case, span):
     result = built_in.search(data / f"cases/after-tail-{case}.pose")
     assert (result.segment.span, result.signs) == (pytest.approx(span, abs=0.15), ())
-
-
-def after_tail():
-    earlier = sign_track(0, Signer(speed=0.6))
-    tail = earlier.take(earlier.times > sign_span(0, Signer(speed=0.6)).start + 0.1)
-    return joined(tail, sign_track(4, PLAIN)), tail
 
 
 def test_the_end_of_a_previous_word_matches_too_but_never_first(own):
@@ -126,6 +120,12 @@ def test_each_of_several_signs_is_offered(own, rests):
     assert (list(offered), result.confident) == ([WORDS[index] for index in indices], False)
     start, end = result.signs[1].segment.span
     assert own.search(track, start=start, end=end).signs == ()
+
+
+def test_the_hands_that_were_given_hold_for_each_of_several_signs(own):
+    track = joined(sign_track(0, PLAIN), sign_track(4, PLAIN))
+    assert [sign.segment.hands for sign in own.search(track).signs] == [1, 1]
+    assert [sign.segment.hands for sign in own.search(track, hands=2).signs] == [2, 2]
 
 
 def test_a_sign_shown_twice_is_one_sign(own):

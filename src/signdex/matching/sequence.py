@@ -12,7 +12,7 @@ from signdex.matching.doubts import is_fidget
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.matching.learned.motion import CONTEXT
 from signdex.matching.matcher import Matcher
-from signdex.matching.segment import Segment
+from signdex.matching.segment import Hands, Segment
 from signdex.matching.span import find_segment, sign_bouts
 from signdex.support.arrays import Floats
 from signdex.track import Span, Track
@@ -60,12 +60,14 @@ def find_signs(matcher: Matcher, query: Segment, score: float) -> list[Segment]:
                 best = float(matcher.score([_cut(track, bout)]).confidence.max())
                 yield from _divided(matcher, track, bout, best)
 
-    signs = [_cut(track, span) for span in islice(spans(), MOST_SIGNS)]
+    hands = query.hands if query.hands_given else None
+    signs = [_cut(track, span, hands) for span in islice(spans(), MOST_SIGNS)]
     return signs if len(signs) > 1 and _differ(matcher, signs) else []
 
 
-def _cut(track: Track, span: Span) -> Segment:
-    return find_segment(track.during(span.widened(CONTEXT)), start=span.start, end=span.end)
+def _cut(track: Track, span: Span, hands: Hands | None = None) -> Segment:
+    near = track.during(span.widened(CONTEXT))
+    return find_segment(near, start=span.start, end=span.end, hands=hands)
 
 
 def _differ(matcher: Matcher, signs: list[Segment]) -> bool:
