@@ -19,7 +19,7 @@ def test_a_visit_answers_as_the_server_does(tmp_path):
     def both(method, path, body=b"", **given):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         parts = path.split("/")
-        ok, text = visit.answer(json.dumps([method, parts, given]), body)
+        ok, text = visit.answer(json.dumps([method, parts, given]), memoryview(body))
         parts[1:2] = [theirs_by_ours.get(part, part) for part in parts[1:2]]
         given |= {"query": theirs_by_ours[given["query"]]} if "query" in given else {}
         response = server.request(

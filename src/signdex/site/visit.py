@@ -36,6 +36,9 @@ KEY = "site"
 LARGEST_FILE = 500 * MEGABYTE
 MOST_QUERIES = 4
 
+Lent = bytes | memoryview
+"""Bytes as JavaScript hands them over."""
+
 
 def site_overview(catalogue: Catalogue, *, samples: bool) -> OverviewAnswer:
     """The `samples` are the built-in dictionary's, and would mislead beside another."""
@@ -86,7 +89,7 @@ class Visit:
         Path(archive).unlink()
 
     def answer(
-        self, request: str, body: bytes = b"", frames: Sequence[tuple[float, bytes]] = ()
+        self, request: str, body: Lent = b"", frames: Sequence[tuple[float, Lent]] = ()
     ) -> tuple[bool, str | bytes]:
         """Whether it worked, and JSON or a JPEG.
 
@@ -95,7 +98,7 @@ class Visit:
         """
         try:
             method, parts, given = json.loads(request)
-            answer = self._route([method, *parts], given, body, frames)
+            answer = self._route([method, *parts], given, bytes(body), frames)
             return True, answer if isinstance(answer, bytes) else json.dumps(answer)
         except ModuleNotFoundError:
             refusal = InputError("a browser cannot search with this file. Open a video instead.")
@@ -110,7 +113,7 @@ class Visit:
         call: list[str],
         given: Mapping[str, str],
         body: bytes,
-        frames: Sequence[tuple[float, bytes]],
+        frames: Sequence[tuple[float, Lent]],
     ) -> object:
         catalogue = self._catalogue
         match call:
@@ -143,7 +146,7 @@ class Visit:
                 self._camera = Camera()
                 return None
             case ["POST", "camera"] if self._camera:
-                return answer_frame(self._camera, bytes(body), self._keep)
+                return answer_frame(self._camera, body, self._keep)
             case ["DELETE", "camera"]:
                 self._camera = None
                 return None
