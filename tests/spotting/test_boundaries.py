@@ -47,7 +47,7 @@ def test_spans_are_marked_with_no_gloss_and_no_candidates():
     result = signdex.spot(track, method="boundaries")
     assert tally_segments(spans, [sign.span for sign in result.signs]).shared_segments == 4
     assert {(sign.gloss, sign.candidates) for sign in result.signs} == {(None, ())}
-    assert result.warnings == ()
+    assert (result.warnings, result.as_json()["language"]) == ((), None)
     with pytest.raises(signdex.InputError, match="needs times"):
         signdex.spot(path_only(track, timed=False), method="boundaries")
 
@@ -113,13 +113,13 @@ def test_every_format_tells_a_spelled_word_from_an_unknown_sign():
 
 
 def test_spans_are_as_wide_as_those_of_the_corpus():
-    def median_length(margin):
+    def seconds_marked(margin):
         cut = [(one.track, span.widened(margin)) for one in spliced()[:4] for span in one.spans]
         examples = [Segment(track, span, 2, "right") for track, span in cut]
         found = unnamed(ExampleList(examples, np.arange(len(cut)))).spot(spliced()[5].track)
-        return np.median([sign.end - sign.start for sign in found])
+        return sum(sign.end - sign.start for sign in found)
 
-    assert median_length(0.08) > median_length(-0.03) + 0.1
+    assert seconds_marked(0.08) > seconds_marked(0) + 0.08 * len(spliced()[5].spans)
 
 
 def test_isolated_examples_teach_no_habit():

@@ -60,6 +60,7 @@ def test_every_option_is_offered_with_the_same_choices(api, command):
         ("search", {"top": 2, "start": 0.5, "end": 1.2, "hands": 1, "dominant": "right"}),
         ("search", {"method": "dtw", "person": "left"}),
         ("spot", {}),
+        ("spot", {"method": "boundaries", "fineness": 2}),
         ("spot", {"top": 1, "start": 1.5, "end": 4, "person": "all"}),
         ("spot", {"sign": "water", "min_score": 0.2}),
     ],

@@ -292,9 +292,12 @@ class Transcriber:
         if settings.measures:
             measured = zip(found, measure_tokens(track, [one.span for one in found]), strict=True)
             found = [replace(sign, measures=measures) for sign, measures in measured]
+        about = self.dictionary.about()
+        if self.method == "boundaries" and self.dictionary.built_in:
+            about = replace(about, language="")  # The recording may be in any.
         return SpotResult(
             name, found, find_untracked(track) if finds else [], track.timed,
-            self.dictionary.about(), self.method, (*track.warnings, *warnings),
+            about, self.method, (*track.warnings, *warnings),
         )  # fmt: skip
 
     def _wanted(self, settings: SpotSettings) -> set[int]:
