@@ -34,6 +34,7 @@ def whole(tmp_path):
             filing = Filing(
                 WORDS[index], signer="secret name", notes={"topic": "daily", "secret": "x"},
                 source="secret.mp4", origin="secret", list_id="secret",
+                given_start=segment(index).span.start, given_end=segment(index).span.end,
             )  # fmt: skip
             writer.add_example(filing, segment(index))
         writer.set_sign("book", notes={"remark": "secret remark"})
