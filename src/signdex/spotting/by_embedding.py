@@ -149,7 +149,7 @@ class EmbeddingSpotter:
             return scores
         segment = find_segment(track.during(span.widened(1)), start=span.start, end=span.end)
         by_path = self._matcher.score([segment]).confidence[0, jointless]
-        scores = scores * (1 - by_path.sum())
+        scores *= 1 - by_path.sum()
         scores[jointless] = by_path
         return scores
 

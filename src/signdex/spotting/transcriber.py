@@ -369,7 +369,9 @@ class _WithClip:
 
     def __init__(self, examples: Snapshot, clip: SoughtClip) -> None:
         self._examples, self._segment = examples, clip.segment
-        self.entries = [*examples.entries, Sign(CLIP_ID, clip.gloss, "", (), {}, (), 1, True)]
+        # Signs with many examples are taken to be likelier, and none is likelier than one sought.
+        most = max((sign.examples for sign in examples.entries), default=1)
+        self.entries = [*examples.entries, Sign(CLIP_ID, clip.gloss, "", (), {}, (), most, True)]
         self.sign_count, self.all_tracked = examples.sign_count + 1, False
         self.signs = np.append(examples.signs, examples.sign_count)
 
