@@ -21,6 +21,7 @@ from signdex.matching.matcher import Calibration
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Floats, nearest_rows, resampled, unit
 from signdex.support.writing import atomic_write
+from signdex.track import RIGHT
 
 SHIPPED = DATA / "encoder.npz"
 VERSION = 1
@@ -62,19 +63,19 @@ class Encoder:
         return np.asarray(embeddings[0])
 
     def embed_spans(
-        self, motion: Motion, spans: Floats, lead: int | None = None
+        self, motion: Motion, spans: Floats, once: int = 0, lead: int = RIGHT
     ) -> tuple[Floats, Floats]:
         """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
-        gist, detail, wholeness = self.run(motion, spans, lead)
+        gist, detail, wholeness = self.run(motion, spans, once, lead)
         return blend(self.weights, gist, detail), wholeness
 
     def run(
-        self, motion: Motion, spans: Floats, lead: int | None = None
+        self, motion: Motion, spans: Floats, once: int = 0, lead: int = RIGHT
     ) -> tuple[Floats, Floats, Floats]:
         """The network's own embedding, its `details`, and the log-odds of being one sign.
 
-        Each is the mean over the signer and their mirror image, so handedness cannot matter.
-        Given the dominant hand's index as `lead`, only the right-handed one of the two is run.
+        Each is the mean over the signer and their mirror image, so handedness cannot matter. To
+        save time, the last `once` spans are run only with the hand `lead` as the dominant one.
         """
         layers = Layers(self.weights)
         progress = motion.progress
@@ -89,12 +90,14 @@ class Encoder:
         described = described[where.reshape(moments.shape)]
 
         path = resampled(hands[..., :2].mean(axis=2), progress, moments)
-        orders = [[0, 1], [1, 0]] if lead is None else [[lead, 1 - lead]]
-        inputs = (np.concatenate([x[:, :, o] for o in orders]) for x in (described, path, seen))
-        gist, wholeness, steps = (
-            output.reshape(len(orders), len(spans), *output.shape[1:]).mean(axis=0)
-            for output in head(layers, self.sizes, *inputs)
+        twice, order = len(spans) - once, slice(None, None, 1 if lead == RIGHT else -1)
+        inputs = (x[:, :, order] for x in (described, path, seen))
+        outputs = head(
+            layers, self.sizes, *(np.concatenate([x, x[:twice, :, ::-1]]) for x in inputs)
         )
+        for output in outputs:
+            output[:twice] = (output[:twice] + output[len(spans) :]) / 2
+        gist, wholeness, steps = (output[: len(spans)] for output in outputs)
         return unit(gist), details(steps, described * (seen > 0)[..., None]), wholeness
 
 

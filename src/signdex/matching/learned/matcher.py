@@ -118,11 +118,13 @@ class LearnedMatcher:
         if not _can_embed(segment.track):
             return _path_evidence(self._all_paths, segment, sign_count)
         motion = read_segment(segment)
-        embeddings, _ = self.encoder.embed_spans(motion, _crops(segment, motion))
-        each = self.calibration.evidence(self._as_wholes(embeddings, index))
-        evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
+        crops, query = _crops(segment, motion), None
         if self._parts_share and segment.track.has_joints:
-            query = Parts.of(self.encoder, segment, motion, embeddings)
+            query = Parts.of(self.encoder, segment, motion, crops)
+        wholes = query.embeddings if query else self.encoder.embed_spans(motion, crops)[0]
+        each = self.calibration.evidence(self._as_wholes(wholes[: len(crops)], index))
+        evidence: Floats = np.logaddexp.reduce(each) - math.log(len(each))
+        if query:
             by_parts = PARTS_SHARPNESS * self._by_parts(query, index)
             mixed = (1 - self._parts_share) * evidence + self._parts_share * by_parts
             # Parts tell better which sign it is, and wholes whether it is there at all.

@@ -36,12 +36,12 @@ class Parts:
 
     @classmethod
     def of(cls, encoder: Encoder, sign: Segment, motion: Motion, wholes: Floats) -> "Parts":
-        """`wholes` are the embeddings of the whole sign, which the caller has already."""
+        """`wholes` are the spans that stand for the whole sign."""
         progress = motion.progress
         first, last = np.interp(sign.span, motion.times, progress)
         spans = np.interp(first + (last - first) * PARTS, progress, motion.times)
-        parts, _ = encoder.embed_spans(motion, spans, lead=SIDES.index(sign.dominant))
-        embeddings = np.concatenate([wholes, parts])
+        spans, lead = np.concatenate([wholes, spans]), SIDES.index(sign.dominant)
+        embeddings, _ = encoder.embed_spans(motion, spans, len(PARTS), lead)
         return cls(embeddings, commonness(encoder.weights, embeddings))
 
     def similarity(self, examples: "Parts") -> Floats:
@@ -61,7 +61,5 @@ def parts_of(examples: Examples, encoder: Encoder, among: Ints | None = None) ->
 def _describe(encoder: Encoder, example: Segment) -> NDArray[np.int8]:
     if not example.track.during(example.span).has_joints:
         return np.zeros((1 + len(PARTS), encoder.sizes.embedding + 1), np.int8)
-    motion = read_segment(example)
-    whole, _ = encoder.embed_spans(motion, np.array([example.span]))
-    parts = Parts.of(encoder, example, motion, whole)
+    parts = Parts.of(encoder, example, read_segment(example), np.array([example.span]))
     return as_levels(parts.embeddings, parts.commonness)
