@@ -92,7 +92,7 @@ def make_program() -> Program:
 
 
 def _libraries() -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for name, patterns in LIBRARIES.items():
         spec = find_spec(name)
         assert spec is not None

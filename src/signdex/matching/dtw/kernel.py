@@ -18,7 +18,7 @@ if HAS_NUMBA:
     from numba import njit
 else:
 
-    def njit(**_options: bool) -> object:  # type: ignore[no-redef]
+    def njit(**_options: bool) -> object:
         return lambda kernel: kernel
 
 
