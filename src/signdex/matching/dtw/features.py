@@ -20,7 +20,6 @@ STILL = 1e-4
 """A step shorter than this is rounding error, and has no direction."""
 
 
-
 class View(NamedTuple):
     """What a comparison may rely on. Both signs of a pair must be seen in the same view."""
 
