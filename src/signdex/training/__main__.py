@@ -26,8 +26,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def fit() -> None:
     """Fit some of signdex's constants to the data sets in the folder DATA, and save them.
 
-    The encoder and the built-in dictionary have their own commands: `signdex train` and
-    `python -m signdex.builtin`.
+    The encoder, the boundary model and the built-in dictionary have their own commands:
+    `signdex train`, `python -m signdex.training.boundaries` and `python -m signdex.builtin`.
     """
 
 
@@ -52,14 +52,6 @@ def fit_forearm(data: Datasets) -> None:
 
     for _ in range(forearm.ROUNDS):
         _save("forearm", forearm.fit_forearm(data), forearm.FITTED_TO)
-
-
-@fit.command("boundaries")
-@_data
-def fit_boundaries(data: Datasets) -> None:
-    """The boundary model, and one without each of Boston's signers. Needs PyTorch."""
-    for file in spotting.fit_boundaries(data):
-        output.say(f"Wrote {file}.")
 
 
 @fit.command("spotting")

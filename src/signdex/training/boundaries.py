@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+import click
 import numpy as np
 from numpy.random import Generator
 
+from signdex.errors import SigndexError
 from signdex.matching.learned.motion import Motion, read_motion
 from signdex.spotting.moments import (
     DURATIONS,
@@ -154,3 +157,24 @@ def fit(
         optimiser.step()
         schedule.step()
     return BoundaryModel({name: one.detach().numpy() for name, one in layers.weights.items()})
+
+
+@click.command()
+@click.argument("wlasl", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(wlasl: Path) -> None:
+    """Fit the shipped model to WLASL, the folder `wlasl`, and to `boston104` beside it."""
+    from signdex.training.datasets import Datasets
+    from signdex.training.spotting import fit_boundaries
+
+    data = Datasets(wlasl.absolute().parent)
+    try:
+        data.path("boston104")  # Its lack should not wait for the first stage.
+        written = fit_boundaries(data)
+    except SigndexError as error:
+        raise click.ClickException(str(error)) from error
+    for file in written:
+        click.echo(f"Wrote {file}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -81,7 +81,7 @@ def signer_folds(data: Datasets, *parts: str) -> list[tuple[SpottingTrial, Bound
     folds = []
     for signer in sorted({passage.signer for passage in passages}):
         if not (file := _file_without(data, signer)).exists():
-            raise SigndexError(f"{file} is missing. Run `python -m signdex.training boundaries`.")
+            raise SigndexError(f"{file} is missing. Run `python -m signdex.training.boundaries`.")
         own = [passage for passage in passages if passage.signer == signer]
         folds.append((SpottingTrial(own, examples), BoundaryModel.load(file)))
     return folds
