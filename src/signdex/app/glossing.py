@@ -234,7 +234,7 @@ def stored_sign(key: str, sign: TimedSign) -> TimedSignAnswer:
     variant = sign.gloss_variant if sign.gloss else ""
     candidates = [
         MatchAnswer(gloss=one.gloss, variant=one.sign.variant, score=round(one.score, 4))
-        for one in sign.candidates
+        for one in (() if sign.spelled else sign.candidates)  # The page would offer a guess.
     ]
     glossed = Glossed(*rounded(sign.span), sign.gloss, variant, bool(sign.confirmed))
     return _stored(key, glossed, candidates)
