@@ -12,6 +12,7 @@ from signdex.dictionary.records import LISTED
 from signdex.matching.methods import METHODS, OWN_ENCODER
 from signdex.matching.segment import Segment
 from signdex.spotting.methods import SPOTTING_METHODS
+from signdex.track import Span
 from tests.dictionaries import WORDS, segment, small_dictionary
 from tests.synthetic import sentence
 
@@ -116,6 +117,15 @@ def test_a_shared_recording_shows_only_the_public_part(tmp_path):
     ((example, shown),) = dictionary.public().segments([1, 2, 3])
     assert example == 2
     assert shown.track.whole == pytest.approx((spans[1].start - 0.3, spans[1].end + 0.3), abs=0.04)
+
+
+def test_the_frame_at_which_a_private_sign_begins_is_not_shown(tmp_path):
+    dictionary = Dictionary.create(tmp_path)
+    track, _ = sentence([0, 1])
+    for span, public in ((Span(0.7, 1.5), True), (Span(1.5, 2.4), False)):
+        dictionary.add_example(Filing("s", public=public), Segment(track, span, 1, "right"))
+    ((_, shown),) = dictionary.public().segments([1, 2])
+    assert 1.4 < shown.track.whole.end < 1.499
 
 
 def test_a_view_in_use_follows_each_change(whole):

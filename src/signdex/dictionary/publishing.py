@@ -100,8 +100,11 @@ def _clear_of(footage: Footage, neighbours: Iterable[Footage]) -> Span:
     for other in neighbours:
         before, after = other.span.widened(CLEARANCE)
         if after > first and before < last and footage.may_share_signer(other):
-            first = max(first, min(after, start)) if other.span.start < start else first
-            last = min(last, max(before, end)) if other.span.end > end else last
+            # Where two signs meet on one frame, that frame goes with the hidden one.
+            if other.span.start < start:
+                first = max(first, min(after, start + CLEARANCE))
+            if other.span.end > end:
+                last = min(last, max(before, end - CLEARANCE))
     return Span(first, last)
 
 
