@@ -94,7 +94,8 @@ def test_private_examples_affect_no_spotting(whole, twin, method):
     everything = Transcriber(whole, method).spot(track).as_json()  # caches a model, if any
     seen, expected = (Transcriber(d, method).spot(track).as_json() for d in (whole.public(), twin))
     assert seen["signs"]
-    assert seen == expected != everything
+    assert seen == expected
+    assert seen != everything or method == "boundaries"  # which reads no dictionary
 
 
 def test_an_encoder_trained_on_the_whole_dictionary_is_not_used(whole):

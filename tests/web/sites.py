@@ -20,6 +20,7 @@ def published(folder, *, with_secrets=True, clip=b"public pixels"):
     """Signs and examples 1 to 3 are public. Whatever is private has "secret" in it."""
     dictionary = Dictionary.create(folder, link="https://signs.example/entry/{gloss}", **ABOUT)
     hidden = {"signer": "secret name", "source": "secret.mp4", "list_id": "secret"}
+    hidden["given_start"] = 0.0  # Otherwise the span would be found anew, unlike the twin's.
     with dictionary.writing() as writer:
         for index in range(3):
             notes = {"topic": "daily"} | ({"remark": "secret"} if with_secrets else {})

@@ -18,7 +18,9 @@ from tests.web.sites import public_app, published, visiting
 
 NAMED = "dictionaries/named"
 ONLY_FOR_FILES = {"queries", "dictionary", "picture", "force", "jobs", "as_json", "path", "format",
-                  "into", "plot", "no_cache", "cluster"}  # fmt: skip
+                  "into", "plot", "no_cache", "cluster", "hand_tiers", "vocabulary", "timeseries",
+                  "spans", "tiers"}  # fmt: skip
+SET_ON_THE_QUERY = {"like_start", "like_end"}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +49,7 @@ def test_every_option_is_offered_with_the_same_choices(api, command):
     route = api.get("openapi.json").json()["paths"][f"/api/dictionaries/{{dictionary}}/{command}"]
     offered = {one["name"]: one["schema"] for one in route["post"]["parameters"]}
     options = {option.name: option for option in main.get_command(None, command).params}
-    assert options.keys() - ONLY_FOR_FILES <= offered.keys()
+    assert options.keys() - ONLY_FOR_FILES - SET_ON_THE_QUERY <= offered.keys()
     for name in ("method", "tracker"):
         assert set(offered[name]["enum"]) == set(options[name].type.choices)
         assert offered[name]["default"] == options[name].default

@@ -49,6 +49,7 @@ class SpotParameters(RecordingParameters):
     like: str | None = Field(None, description="Give only the sign of the query with this id.")
     min_score: float = LEAST_SCORE
     fineness: float = Field(0, description="Above 0 gives more and shorter spans.")
+    measures: bool = False
 
 
 @router.post("/search", **FILE_ROUTE)
