@@ -18,9 +18,9 @@ COMMAND = re.compile(r"^(?:\$ )?(signdex .*)", re.MULTILINE)
 WORKED = re.compile(r"^\$ signdex (.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
 SAMPLE_LIST = re.compile(r"`(\w+\.csv)`[^`]*```csv\n(.*?)```", re.DOTALL)
 GUIDES = ["getting-started", "looking-up", "keeping", "publishing", "annotating"]
-ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex confirmed", "signdex kind", "signdex tracking",
+ELAN_TIERS = {"signdex gloss", "signdex candidates", "signdex confirmed", "signdex kind",
               "signdex variant", "signdex gloss RH", "signdex gloss LH",
-              "signdex (automatic)"}  # fmt: skip
+              "signdex tracking", "signdex (automatic)"}  # fmt: skip
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 

@@ -30,13 +30,13 @@ function start({ packs, models }) {
   const bytecode = Promise.all(bytecodePaths(packs).map((path) => findKept(path).catch(() => null))).then((parts) => parts.every(Boolean) && parts);
   python = startPython(bytecode, ...first);
   tracking = Promise.all(first.splice(0)).then(() => Promise.all([startHost(load, models), python]));
-  figures = tracking.then(async ([, { visit, pyodide }]) => {
-    postMessage({ ready: true });
+  const ready = tracking.then(() => postMessage({ ready: true }));
+  figures = python.then(async ({ visit, pyodide }) => {
     pyodide.FS.writeFile("/tmp/tracks.zip", await loadPack(packs.tracks));
     visit.add_tracks("/tmp/tracks.zip");
     hasFigures = true;
   });
-  figures
+  Promise.all([ready, figures])
     .then(async () => (await bytecode) || keepBytecode((await python).pyodide, bytecodePaths(packs)))
     .then(() => postMessage({ complete: true }), (error) => postMessage({ fault: faultOf(error) }));
   python.catch(() => {}); // it is told through the later stages
