@@ -15,7 +15,6 @@ from tests.site.sites import serving_files
 
 EVERY = 3
 SIGNS = ["airplane", "baby", "water", "family", "milk"]
-SLOWER = 3
 READY = ".device:is([data-state=ready], [data-state=complete])"
 WATCH = """
 window.log = { frames: [], results: [] };
@@ -33,17 +32,13 @@ new MutationObserver(() => {
   window.best = best;
 }).observe(document, { childList: true, subtree: true });
 """
-# Chromium's own throttle does not reach a worker, so this one waits after each answer.
 TIMED_WORKER = """
-const memory = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
-const cell = new Int32Array(memory.buffer);
 const [untimed, post] = [ask, postMessage];
 let took = 0;
 ask = async (request) => {
   await python;
   const began = performance.now();
   const answer = await untimed(request);
-  Atomics.wait(cell, 0, 0, (performance.now() - began) * (%d - 1));
   took = performance.now() - began;
   return answer;
 };
@@ -104,26 +99,19 @@ def agreement(options):
 def speed(options):
     """A static site's download, second start, camera and memory.
 
-    The camera plays five ASLearn clips in turn, at full speed and then with the worker slowed to
-    a third. Memory is the page's process's proportional share, over 100 searches of which every
-    fifth is a video and the others are a `.pose` file. It is read from /proc, so it needs Linux.
+    The camera plays five ASLearn clips in turn. Memory is the page's process's proportional
+    share after that. It is read from /proc, so it needs Linux.
     """
     videos = [DATA.path(f"aslearn/signs/{word}.mp4") for word in SIGNS]
     with visiting(videos) as (page, server, site):
         rows = _downloads(server, site)
-        worker = (site / "js/device/worker.js").read_text()
-        for slower in (SLOWER, 1):
-            (site / "js/device/worker.js").write_text(worker + TIMED_WORKER % slower)
-            page.goto("about:blank")
-            began = time.perf_counter()
-            page.goto(server.url)
-            page.wait_for_selector(READY, state="attached")
-            rows.append(("ready on a later visit", f"{time.perf_counter() - began:.1f} s"))
-            rows += [(f"{what}, 1/{slower} speed", figure) for what, figure in _at_camera(page)]
-        for number in range(101):
-            search(page, Path("examples/book.pose") if number % 5 else videos[1])
-            if number in (10, 50, 100):
-                rows.append((f"memory after {number} searches", f"{_megabytes(page):.0f} MB"))
+        worker = site / "js/device/worker.js"
+        worker.write_text(worker.read_text() + TIMED_WORKER)
+        began = time.perf_counter()
+        page.reload()
+        page.wait_for_selector(READY, state="attached")
+        rows.append(("ready on a second visit", f"{time.perf_counter() - began:.1f} s"))
+        rows += [*_at_camera(page), ("memory", f"{_megabytes(page):.0f} MB")]
     report("site-speed", ["measure", "figure"], rows)
 
 
