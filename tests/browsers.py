@@ -1,9 +1,10 @@
 """A real server on loopback, and a real Chromium whose camera plays a video."""
 
 import shutil
+import socket
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageOps
@@ -31,6 +32,10 @@ def serving(app, port=0):
         finally:
             server.should_exit = True
             thread.join()
+            # A connection that came in while it stopped would hang. A real exit would close it.
+            for connection in server.server_state.connections:
+                with suppress(OSError):
+                    connection.transport.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
 @contextmanager
