@@ -14,7 +14,7 @@ from signdex.dictionary.adding.folders import read_folder, recordings_under
 from signdex.dictionary.adding.report import AddReport
 from signdex.dictionary.adding.rows import Source, SourceRow, name_within
 from signdex.dictionary.records import LISTED, listed_flag
-from signdex.errors import InputError, count, explain
+from signdex.errors import InputError, explain
 from signdex.formats import exports, lists
 from signdex.formats.eaf.document import is_eaf
 from signdex.formats.exports import Export, read_export
@@ -87,8 +87,6 @@ def _read_source(path: Path, choices: Choices, report: AddReport) -> Source:
                 f"{path}: it holds only signdex's own guesses. Check them in ELAN, and then name "
                 "their tier with --tier."
             )
-        guesses = count(len(corpus), "ELAN file")
-        report.tell("note", f"{path}: left out {guesses} of signdex's own guesses. See --tier.")
     if path.is_dir():
         return read_folder(path, report)
     if is_list(path):
