@@ -11,8 +11,10 @@ from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.encoder import load_weights
 from signdex.spotting import moments
 from signdex.spotting.methods import make_namer
+from signdex.spotting.occurrences import CLIP_ID, SoughtClip, occurrences
+from signdex.spotting.settings import LEAST_SCORE
 from signdex.spotting.spans import BoundarySpotter, SpanSpotter
-from signdex.spotting.transcriber import CLIP_ID, LEAST_SCORE, SoughtClip, Transcriber, occurrences
+from signdex.spotting.transcriber import Transcriber
 from signdex.training.own_boundaries import Stretch, fit_own_boundaries
 from signdex.training.splicing import Sentence
 from signdex.training.spotting import signer_folds

@@ -14,7 +14,7 @@ from signdex.spotting.by_embedding import without_repeats
 from signdex.spotting.decoding import PAUSE, SignOrder
 from signdex.spotting.methods import make_spotter
 from signdex.spotting.results import TimedSign
-from signdex.spotting.transcriber import find_untracked
+from signdex.spotting.untracked import find_untracked
 from signdex.support.arrays import along_path
 from signdex.track import Track
 from tests.dictionaries import WORDS, small_dictionary

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from signdex.app.answers import ConcordanceAnswer, MatchAnswer, TimedSignAnswer, TokenAnswer
 from signdex.app.glossing import label_of
 from signdex.app.passages import Passages
-from signdex.spotting.transcriber import LEAST_SCORE
+from signdex.spotting.settings import LEAST_SCORE
 from signdex.support.reading import folded
 
 SUGGESTED = 40

@@ -42,7 +42,7 @@ from signdex.errors import InputError, SigndexError
 from signdex.figure import Drawing, draw_figure
 from signdex.recordings import is_video
 from signdex.spotting.results import Progress, TimedSign, unreported
-from signdex.spotting.transcriber import find_untracked
+from signdex.spotting.untracked import find_untracked
 from signdex.support.writing import atomic_write
 from signdex.track import Span, Track
 from signdex.video.clips import write_copy

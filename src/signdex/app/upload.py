@@ -100,7 +100,9 @@ class Upload:
         **options: Any,
     ) -> dict[str, Any]:
         """What `signdex spot --json` prints. The `options` are those of `SpotSettings`."""
-        from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber
+        from signdex.spotting.occurrences import SoughtClip
+        from signdex.spotting.settings import SpotSettings
+        from signdex.spotting.transcriber import Transcriber
 
         catalogue.check_has_signs()
         with input_faults():

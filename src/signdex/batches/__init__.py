@@ -16,7 +16,7 @@ from signdex.formats.eaf.document import is_eaf
 from signdex.formats.spans import SpanFile
 from signdex.formats.transcripts import ElanStyle, write_transcripts
 from signdex.spotting.results import SpotResult
-from signdex.spotting.transcriber import SpotSettings
+from signdex.spotting.settings import SpotSettings
 from signdex.support.reading import PathName
 from signdex.support.writing import OutputFolder, check_not_inputs
 

@@ -14,9 +14,11 @@ from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import InputError
 from signdex.matching.methods import encoder_revision
 from signdex.recordings import Cache, is_video, load_signers, watch_in_terminal, with_run_up
+from signdex.spotting.occurrences import SoughtClip
 from signdex.spotting.results import SpotResult
+from signdex.spotting.settings import SpotSettings
 from signdex.spotting.tokens import to_timeseries
-from signdex.spotting.transcriber import SoughtClip, SpotSettings, Transcriber, View
+from signdex.spotting.transcriber import Transcriber, View
 from signdex.support.jobs import Outcome, attempt, progress_bar, run_jobs
 from signdex.support.reading import content_digest
 from signdex.support.workers import File

@@ -84,7 +84,7 @@ def spot_command(
     folder, stop it at any time, and run it again to go on.
     """
     from signdex.batches import Batch, Output
-    from signdex.spotting.transcriber import SpotSettings
+    from signdex.spotting.settings import SpotSettings
 
     to_write = Output(**{field.name: given.pop(field.name) for field in fields(Output)})
     given["cache"] = not given.pop("no_cache")

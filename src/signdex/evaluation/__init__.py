@@ -77,7 +77,7 @@ def evaluate(
     if hold_out_signers:
         raise SigndexError("signers can be held out only in look-up. Use learned or dtw.")
     from signdex.evaluation.spotting import evaluate_passages
-    from signdex.spotting.transcriber import SpotSettings
+    from signdex.spotting.settings import SpotSettings
 
     settings = SpotSettings(method, tracker=tracker, person=person, cache=cache)
     spotted = evaluate_passages(

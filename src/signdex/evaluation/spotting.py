@@ -14,7 +14,7 @@ from signdex.evaluation.measures import MISS, Tally, tally, tally_segments
 from signdex.evaluation.ranking import OtherExamples, OwnRecordings, left_out_remarks
 from signdex.formats.lists import Entry
 from signdex.spotting.results import CANDIDATES, SpotResult, TimedSign
-from signdex.spotting.transcriber import SpotSettings
+from signdex.spotting.settings import SpotSettings
 from signdex.support.jobs import run_jobs
 from signdex.support.reading import content_digest
 from signdex.track import Span

@@ -12,7 +12,7 @@ from signdex.app.catalogue import PAGE, Filters, note_filters
 from signdex.app.upload import Upload
 from signdex.matching.segment import Hands
 from signdex.spotting.results import CANDIDATES
-from signdex.spotting.transcriber import LEAST_SCORE
+from signdex.spotting.settings import LEAST_SCORE
 from signdex.track import Side
 from signdex.web.access import FILE_ROUTE, FileName, OneExample, OneSign, Shown, Visit, read_upload
 
