@@ -63,7 +63,7 @@ class PlaceSpotter:
         fineness: float = 0,
     ) -> list[TimedSign]:
         places, boundaries = places_of(track), self._boundaries.finer(fineness)
-        if self._order.share > 0.5:
+        if self._order.is_known:
             proposals = boundaries.propose(track)
             chosen, odds = boundaries.choose(proposals)
             spans, signs = self._read_in_order(places, proposals, odds, progress)

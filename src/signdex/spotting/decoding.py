@@ -104,6 +104,7 @@ class SignOrder:
     ) -> None:
         self.share = share
         """Of the dictionary's examples, how many lie in its sentences."""
+        self.is_known = share > 0.5
         self._sign_count = sign_count
         self._followers: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
         self.cost = lru_cache(maxsize=100_000)(self._cost)

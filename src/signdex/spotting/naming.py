@@ -95,11 +95,11 @@ class SpanNamer:
         return probabilities(self._shapes.coverage.evidence(fitted("shapes"), nearness(distances)))
 
     def _by_place(self, track: Track) -> bool:
-        return can_be_placed(track) and self._places.share > 0.5 and not self._places.drawn
+        return can_be_placed(track) and self._places.tells_signs_apart
 
     def _reads_in_order(self, track: Track) -> bool:
         by_place = not self._matcher.embeds(track) and self._by_place(track)
-        return by_place and self._order.share > 0.5
+        return by_place and self._order.is_known
 
     @cached_property
     def _scorer(self) -> SpanScorer:

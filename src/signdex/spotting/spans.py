@@ -82,7 +82,7 @@ class SpanSpotter:
     def _suited_to(self, track: Track) -> Spotter:
         if self._matcher.embeds(track):
             return self._by_embedding
-        if can_be_placed(track) and self._places.share > 0.5 and not self._places.drawn:
+        if can_be_placed(track) and self._places.tells_signs_apart:
             return self._by_place
         return self._by_shape
 

@@ -113,6 +113,10 @@ class PlaceMatcher:
         self.drawn = len(means) > 2 and bool(np.hypot(*middles.std(axis=0)) < 0.25 * size)
         """Whether all signs are made on one spot, as numerals are, so that place tells nothing."""
 
+    @property
+    def tells_signs_apart(self) -> bool:
+        return self.share > 0.5 and not self.drawn
+
     def distances(self, places: Places, spans: Floats) -> Floats:
         """(spans, signs) The log of the squared distance; about 0 between examples of one sign."""
         motions = places.motion(spans) * self._resizing(np.array([places.guessed_scale]))
