@@ -17,7 +17,7 @@ from signdex.formats.pose import people_in_pose, read_pose
 from signdex.formats.table import has_header
 from signdex.support.jobs import progress_bar
 from signdex.support.reading import TABLE_SUFFIXES, PathName
-from signdex.track import Span, Track
+from signdex.track import WHOLE, Span, Track
 from signdex.tracking import Person, TrackingOptions, find_people, track_video
 from signdex.video import VIDEO_SUFFIXES, Frame, frames_at, read_frames
 
@@ -25,7 +25,6 @@ RECORDING_SUFFIXES = frozenset({*VIDEO_SUFFIXES, ".pose", ".csv"})
 """What to look for in a folder. A `.csv` may yet be a list: see `is_hand_path`."""
 RUN_UP = 1.0
 """Seconds that are tracked before a part, so that the hands have been found by its start."""
-WHOLE = Span(-math.inf, math.inf)
 MOST_ROWS_A_SECOND = 240
 """Under a Limit, a file of points with more rows than this counts as longer than it says."""
 HEAD_COUNTS = (0.0, 1.0, 2.0)

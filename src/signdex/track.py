@@ -38,6 +38,9 @@ class Span(NamedTuple):
         return Span(self.start - margin, self.end + margin)
 
 
+WHOLE = Span.between(None, None)
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """One signer in one recording. Missing is NaN. Make one with `Track.build`.

@@ -1,6 +1,5 @@
 """Working on a tier of someone's own ELAN file, and saving it back into a copy."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -25,7 +24,7 @@ from signdex.formats.eaf.tiers import (
     write_annotations,
 )
 from signdex.spotting.results import TimedSign
-from signdex.support.reading import folded
+from signdex.support.reading import digest_of, folded
 from signdex.track import Track
 
 
@@ -63,7 +62,7 @@ class OpenTier:
     def __init__(self, file: ElanFile, tier: str, recording: str) -> None:
         self.file, self._recording = file, recording
         self.about = ElanAnswer(
-            file=file.name, digest=hashlib.sha256(file.content).hexdigest()[:32], tier=tier,
+            file=file.name, digest=digest_of(file.content), tier=tier,
             parent=find_tier(file.document, tier).get("PARENT_REF", ""),
             origin=origin_of(file.document, Path(recording)), beyond=[],
         )  # fmt: skip

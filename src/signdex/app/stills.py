@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from operator import attrgetter
 from typing import IO, NamedTuple, overload
 
 from signdex.errors import InputError
+from signdex.support.reading import digest_of
 from signdex.video import Frame
 from signdex.video.jpeg import decode_jpeg, encode_jpeg, jpeg_size, write_jpegs
 
@@ -67,7 +67,7 @@ class Stills(Sequence[Frame]):
 
     def digest(self) -> str:
         """Of the frames themselves, since a video that is written from them differs each time."""
-        return hashlib.sha256(b"".join(still.jpeg for still in self.stills)).hexdigest()[:32]
+        return digest_of(b"".join(still.jpeg for still in self.stills))
 
     def since(self, time: float) -> Stills:
         return self[bisect_left(self.stills, time, key=attrgetter("time")) :]

@@ -5,7 +5,6 @@ Only a clip that is noted there is ever deleted, so a lost or older database cos
 all happens under the database's write lock, so a sweep never takes a clip that is about to be used.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -14,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 from signdex.dictionary.records import Clip
+from signdex.support.reading import digest_of
 from signdex.track import Span
 
 FOLDER = "clips"
@@ -88,4 +88,4 @@ def has_clips(dictionary: Path) -> bool:
 
 
 def _name_of(content: bytes) -> str:
-    return f"{hashlib.sha256(content).hexdigest()[:32]}.mp4"
+    return f"{digest_of(content)}.mp4"

@@ -11,7 +11,6 @@ Whether an example is public is settled in this order, and the first rule that a
 A dictionary in format 1 has recorded no decisions, and the readers here give none for it.
 """
 
-import hashlib
 import math
 import sqlite3
 from collections import defaultdict
@@ -20,11 +19,11 @@ from typing import Literal, NamedTuple
 
 from signdex.dictionary.database import AMONG, id_list, is_current
 from signdex.dictionary.records import Filing, Name, signer_key
-from signdex.track import Span
+from signdex.support.reading import digest_of
+from signdex.track import WHOLE, Span
 
 Decision = Literal["private", "removed", "withdrawn"]
 HIDDEN = "NOT (examples.public AND signs.public)"
-_WHOLE = Span(-math.inf, math.inf)
 
 
 class Footage(NamedTuple):
@@ -48,7 +47,7 @@ class Footage(NamedTuple):
 
 def footage_at(filing: Filing) -> list[Footage]:
     """Stands for whatever recording a row gives, so that a decision can follow the row."""
-    return [Footage(_digest(repr(place)), "", _WHOLE) for place in filing.places]
+    return [Footage(_digest(repr(place)), "", WHOLE) for place in filing.places]
 
 
 class Stored(NamedTuple):
@@ -67,7 +66,7 @@ class Stored(NamedTuple):
     @property
     def given(self) -> Footage:
         """All that its source gave as this sign, which is what privacy covers."""
-        return self.footage._replace(span=_WHOLE) if self.is_whole else self.footage
+        return self.footage._replace(span=WHOLE) if self.is_whole else self.footage
 
 
 def stored_footage(db: sqlite3.Connection, where: str = "1", *values: object) -> list[Stored]:
@@ -203,4 +202,4 @@ def is_withheld(db: sqlite3.Connection, signer: str) -> bool:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return digest_of(text.encode())

@@ -1,6 +1,5 @@
 """Changes to a dictionary, inside one transaction."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -20,6 +19,7 @@ from signdex.dictionary.snapshot import write_descriptions
 from signdex.errors import SigndexError
 from signdex.matching.hand_images import pack_hand_images
 from signdex.matching.segment import Segment
+from signdex.support.reading import digest_of
 
 _OF_EXAMPLE = "SELECT digest FROM recordings WHERE id = new.recording"
 _TOUCHING = {
@@ -42,7 +42,7 @@ def recording_of(segment: Segment, digest: str | None = None) -> Recording:
     """For a Track that the caller made. Without its file's digest, it is known by its own."""
     packed = pack_track(segment.track)
     if digest is None:
-        return Recording(hashlib.sha256(packed).hexdigest()[:32], packed)
+        return Recording(digest_of(packed), packed)
     # It may be corrected, or follow anyone, so `add` must not take it for the file's own Track.
     return Recording(digest, packed, tracker="given")
 

@@ -49,6 +49,11 @@ def too_large(path: Path, limit: int) -> InputError:
     return InputError(f"{path}: it holds more than the limit of {size}. Split it into parts.")
 
 
+def digest_of(content: bytes) -> str:
+    """The `content_digest` of a file that holds these bytes."""
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
 def content_digest(path: Path) -> str:
     """Refuses a file that is too large to be read, which could take minutes to hash."""
     try:

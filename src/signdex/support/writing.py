@@ -3,7 +3,6 @@
 An output folder remembers what was written into it, so that the same job can go on there.
 """
 
-import hashlib
 import json
 import os
 import secrets
@@ -17,7 +16,7 @@ from typing import NamedTuple
 
 from signdex.errors import InputError, SigndexError
 from signdex.support.jobs import run_jobs
-from signdex.support.reading import content_digest, folded
+from signdex.support.reading import content_digest, digest_of, folded
 
 RECEIPTS = ".signdex-receipts"
 """In an output folder, a line of JSON for each file that was written. The last one counts."""
@@ -93,7 +92,7 @@ class OutputFolder:
         # A recording that cannot be read has no job here. It fails when its turn comes.
         digests = run_jobs(content_digest, list(sources.values()), 1, label="Reading")
         self._jobs = {
-            target: hashlib.sha256(f"{digest.value} {options!a}".encode()).hexdigest()[:32]
+            target: digest_of(f"{digest.value} {options!a}".encode())
             for digest, target in zip(digests, sources, strict=True)
             if digest.value
         }
