@@ -11,6 +11,7 @@ import pytest
 from signdex import Dictionary
 from signdex.dictionary.adding import cutting
 from signdex.dictionary.erasing import SET_ASIDE
+from signdex.dictionary.merging import merge
 from signdex.matching.learned.encoder import SHIPPED, save_encoder, shipped_encoder
 from signdex.track import Span
 from signdex.tracking import TrackingOptions
@@ -130,6 +131,15 @@ def test_a_rename_stands_until_the_source_changes_that_gloss(rows, run, dictiona
         rows[0][1] = gloss
         run(sync=True)
         assert labels(dictionary).keys() == {gloss, "water", "help"}
+
+
+def test_a_sync_keeps_the_word_that_a_merged_private_sign_left(run, dictionary):
+    dictionary.set_public(False, signs=[1])
+    with dictionary.writing() as writer:
+        merge(writer, 1, 2, keep_gloss=True)
+    assert run(sync=True).events == []
+    assert dictionary.named("water").also == ("book",)
+    assert dictionary.public().named("water").also == ()
 
 
 @pytest.mark.parametrize("how", ["remove", "unpublish"])

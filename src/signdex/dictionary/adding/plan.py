@@ -307,6 +307,9 @@ def _reconcile(plan: Plan, wanted: SourceRow, existing: Existing, keeps_sign: bo
     public = old.public and (keeps_sign or existing.sign_public)
     public = (public or is_released) and not wanted.is_flagged_private
     filing = replace(wanted.filing, public=public)
+    # The gloss that a merged private sign left behind is on its examples, and in no row's `also`.
+    if existing.listed_as and (gloss := existing.listed_as[0]) in {*old.also} - {*filing.also}:
+        filing = replace(filing, also=(gloss, *filing.also))
     if _wanted_facts(wanted).content != _facts(existing).content:
         if wanted.digest:
             fresh = replace(filing, public=public and wanted.filing.public)
