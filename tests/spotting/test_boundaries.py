@@ -55,6 +55,15 @@ def test_spans_are_marked_with_no_gloss_and_no_candidates():
         signdex.spot(path_only(track, timed=False), method="boundaries")
 
 
+def test_spans_are_marked_for_a_dictionary_that_has_no_sign_yet(tmp_path):
+    empty, (track, _) = signdex.Dictionary.create(tmp_path, language="NGT"), sentence([3, 0], 5)
+    result = signdex.spot(track, empty, method="boundaries")
+    assert result.signs == signdex.spot(track, method="boundaries").signs != []
+    assert result.as_json()["language"] == "NGT"
+    with pytest.raises(signdex.SigndexError, match="is empty"):
+        signdex.spot(track, empty)
+
+
 @pytest.mark.parametrize("method", ["spans", "boundaries"])
 def test_a_higher_fineness_gives_more_spans_that_never_overlap(method):
     spotter, counts = make_spotter(method, example_list(2)), []

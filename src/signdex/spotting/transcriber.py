@@ -60,7 +60,7 @@ class Transcriber:
         self._namer = Derived(self.dictionary, self._prepare_namer)
 
     def prepare(self) -> None:
-        """Build the spotter now, and not at the first recording. Refuses an empty dictionary."""
+        """Build the spotter now, and not at the first recording. It may refuse the dictionary."""
         self._prepared.get()
 
     def spot(
@@ -202,7 +202,10 @@ class Transcriber:
         return set() if settings.like is None else {CLIP_ID}
 
     def _examples(self) -> NamedExamples:
-        snapshot = self.dictionary.examples()
+        if self.method == "boundaries":  # It names no sign, so the dictionary may have none yet.
+            snapshot = Snapshot(self.dictionary.database)
+        else:
+            snapshot = self.dictionary.examples()
         return self._view(snapshot) if self._view else snapshot
 
     def _prepare_namer(self) -> tuple[list[Sign], SpanNamer]:
