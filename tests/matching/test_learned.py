@@ -1,13 +1,16 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import signdex
 from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encoder
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
@@ -158,6 +161,19 @@ def test_the_shipped_encoder_is_small_and_survives_saving(tmp_path):
     save_encoder(shipped_encoder(), tmp_path / "copy.npz")
     copy = load_encoder(tmp_path / "copy.npz")
     assert (copy.key, copy.calibration) == (shipped_encoder().key, shipped_encoder().calibration)
+
+
+def test_an_encoder_of_the_first_release_gives_the_same_embeddings(tmp_path):
+    """It was fitted to simulated signs by commit eb4fd22, which also gave these numbers."""
+    tests = Path(__file__).parents[1]
+    folder = shutil.copytree(tests / "dictionary/format-1", tmp_path / "copy")
+    encoder = load_encoder(shutil.copy(tests / "matching/format-1/encoder.npz", folder))
+    track = signdex.Dictionary.open(folder).segment(1).track
+    (embedding,), _ = encoder.embed_spans(read_motion(track, track.whole), np.array([[0.7, 1.8]]))
+    then = [0.011, 0.103, 0.02, -0.003, 0.229, -0.534, -0.807, -0.03]
+    np.testing.assert_allclose(embedding, then, atol=2e-3)
+    assert signdex.Searcher(folder).prepare().matcher.encoder.key == "learned-1-84edc05cf71a"
+    assert signdex.search(track, folder).matches[0].gloss == "book"
 
 
 def test_searching_imports_neither_pytorch_nor_numba():

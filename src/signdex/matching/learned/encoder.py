@@ -1,7 +1,6 @@
 """Running the network on spans of a Track with NumPy alone, and keeping its weights on disk.
 
-The last layer keeps only what tells the training signs apart. The inner layers keep more, which
-matters most for signs that were never trained on.
+An embedding is the network's own, its gist, blended with the span's whitened `details`.
 """
 
 import hashlib
@@ -15,11 +14,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from signdex.data import DATA, FittedTo, read_constants
+from signdex.matching.learned.details import inner_details, input_details
 from signdex.matching.learned.motion import Motion, read_segment
-from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
+from signdex.matching.learned.network import (
+    Architecture,
+    Layers,
+    as_right_hands,
+    hand_features,
+    head,
+    path_features,
+    trunk,
+)
 from signdex.matching.matcher import Calibration
 from signdex.matching.segment import Segment
-from signdex.support.arrays import Floats, nearest_rows, resampled, unit
+from signdex.support.arrays import Floats, nearest_rows, product, resampled, unit
 from signdex.support.writing import atomic_write
 from signdex.track import RIGHT
 
@@ -27,10 +35,8 @@ SHIPPED = DATA / "encoder.npz"
 VERSION = 1
 """Raise it with any change to the code that changes an embedding, so that caches are rebuilt."""
 
-STEP_PARTS, HAND_PARTS = 3, 4
-"""Into how many parts in time the head's and the trunk's outputs are pooled."""
 DETAIL_WEIGHT = 1.2
-"""The length of the inner layers' share, beside 1 for the network's own embedding."""
+"""The length of the details' share, beside 1 for the gist."""
 NEIGHBOURS = 10
 """The training signs over which `commonness` is averaged."""
 
@@ -75,22 +81,19 @@ class Encoder:
 
     def embed_spans(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats]:
         """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
-        gist, detail, wholeness = self.run(motion, spans)
-        return blend(self.weights, gist, detail), wholeness
+        gist, details, wholeness = self.run([Request(motion, spans)])
+        return blend(self.weights, gist, details), wholeness
 
     def embed_all(self, requests: Sequence[Request]) -> Floats:
         """The embeddings of every request's spans, end to end. A few at once are faster."""
-        gist, detail, _ = self._run_all(requests)
-        return blend(self.weights, gist, detail)
+        gist, details, _ = self.run(requests)
+        return blend(self.weights, gist, details)
 
-    def run(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats, Floats]:
-        """The network's own embedding, its `details`, and the log-odds of being one sign.
+    def run(self, requests: Sequence[Request]) -> tuple[Floats, list[Floats], Floats]:
+        """The gist, each kind of detail, and the log-odds of being one sign.
 
         Each is the mean over the signer and their mirror image, so handedness cannot matter.
         """
-        return self._run_all([Request(motion, spans)])
-
-    def _run_all(self, requests: Sequence[Request]) -> tuple[Floats, Floats, Floats]:
         frames: list[tuple[Any, ...]] = []
         samples: list[tuple[Any, ...]] = []
         offset = 0
@@ -110,17 +113,19 @@ class Encoder:
             offset += len(needed)
         joints, seen, necks = map(np.concatenate, zip(*frames, strict=True))
         rows, path, twice = map(np.concatenate, zip(*samples, strict=True))
-        rows = np.concatenate([rows, rows[twice, :, ::-1]])
-        path = np.concatenate([path, path[twice, :, ::-1]])
 
         layers, count = Layers(self.weights), len(twice)
-        hands = trunk(layers, self.sizes, as_right_hands(np, joints), seen, necks)
-        hands, seen = hands.reshape(2 * offset, -1)[rows], seen.ravel()[rows]
-        outputs = head(layers, self.sizes, hands, path, seen)
+        features = hand_features(np, as_right_hands(np, joints), seen, necks)
+        hands = trunk(layers, self.sizes, features, seen).reshape(2 * offset, -1)[rows]
+        features, seen = features.reshape(2 * offset, -1)[rows], seen.ravel()[rows]
+        paths = path_features(np, path, seen)
+        both_ways = (np.concatenate([one, one[twice, :, ::-1]]) for one in (hands, paths))
+        outputs = head(layers, self.sizes, *both_ways)
         for output in outputs:
             output[:count][twice] = (output[:count][twice] + output[count:]) / 2
         gist, wholeness, steps = (output[:count] for output in outputs)
-        return unit(gist), details(steps, hands[:count] * (seen[:count] > 0)[..., None]), wholeness
+        details = inner_details(steps, hands * (seen > 0)[..., None])
+        return unit(gist), details + input_details(features, paths, path, seen), wholeness
 
 
 def load_encoder(path: Path) -> Encoder:
@@ -141,19 +146,15 @@ def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     )
 
 
-def details(steps: Floats, hands: Floats) -> Floats:
-    """The head's (spans, steps, width) and the trunk's (spans, steps, side, width), by parts."""
-    parts = [_by_parts(steps, STEP_PARTS), _by_parts(hands[:, :, 0] + hands[:, :, 1], HAND_PARTS)]
-    return np.concatenate(parts, axis=1)
-
-
-def joined(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
-    whitened = unit((detail - weights["blend.mean"]) @ weights["blend.whiten"])
+def joined(weights: Mapping[str, Floats], gist: Floats, details: Sequence[Floats]) -> Floats:
+    # The encoders of release 0.1 have weights for the inner details only, which come first.
+    read = np.concatenate(details, axis=1)[:, : len(weights["blend.mean"])]
+    whitened = unit(product(read - weights["blend.mean"], weights["blend.whiten"]))
     return np.concatenate([gist, DETAIL_WEIGHT * whitened], axis=1)
 
 
-def blend(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
-    return unit(joined(weights, gist, detail) @ weights["blend.out"])
+def blend(weights: Mapping[str, Floats], gist: Floats, details: Sequence[Floats]) -> Floats:
+    return unit(joined(weights, gist, details) @ weights["blend.out"])
 
 
 def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
@@ -167,13 +168,6 @@ def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
 
 def _highest(values: Floats, most: int) -> Floats:
     return np.partition(values, -min(most, values.shape[-1]))[..., -most:]
-
-
-def _by_parts(values: Floats, parts: int) -> Floats:
-    """Means over overlapping parts of each span, side by side."""
-    apart = parts * np.linspace(0, 1, values.shape[1]) - np.arange(0.5, parts)[:, None]
-    shares = np.exp(-2 * apart**2).astype(np.float32)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ values).reshape(len(values), -1)
 
 
 def save_weights(

@@ -43,6 +43,9 @@ class Layers:
         rows += bias
         return rows.reshape(*x.shape[:-1], -1)
 
+    def rows(self, x: Array, indices: Array) -> Array:
+        return x[indices]
+
     def norm(self, x: Array) -> Array:
         return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-5)
 
@@ -159,36 +162,41 @@ def _unit(xp: Any, vectors: Array) -> Array:
 class Architecture:
     steps: int = 16
     """How many moments of a span are looked at."""
-    stride: int = 1
+    stride: int = 2
     """How many of those make one step of the head."""
     trunk_width: int = 256
     trunk_blocks: int = 1
     hand_width: int = 96
     width: int = 192
-    blocks: str = "ccaca"
+    blocks: str = "ca"
     """In order: c is a convolution over time, and a is self-attention."""
     embedding: int = 256
 
 
-def trunk(layers: Layers, sizes: Architecture, hands: Array, seen: Array, neck: Array) -> Array:
-    """(..., side, hand_width) Each hand in each frame, from `as_right_hands`."""
-    x = layers.linear("trunk.in", hand_features(layers.xp, hands, seen, neck), sizes.trunk_width)
+def trunk(layers: Layers, sizes: Architecture, features: Array, seen: Array) -> Array:
+    """(..., side, hand_width) Each hand in each frame, from its `hand_features`."""
+    # A third of all hands are absent, and one row of zeros stands for them all.
+    present = (seen > 0).ravel()
+    rows = features.reshape(len(present), -1)
+    x = layers.xp.concatenate([layers.xp.zeros_like(rows[:1]), rows[present]])
+    x = layers.linear("trunk.in", x, sizes.trunk_width)
     for block in range(sizes.trunk_blocks):
         hidden = layers.silu(layers.linear(f"trunk.{block}.up", layers.norm(x), sizes.trunk_width))
-        x = x + layers.linear(f"trunk.{block}.down", layers.dropout(hidden), sizes.trunk_width)
-    return layers.linear("trunk.out", layers.silu(layers.norm(x)), sizes.hand_width)
+        x = x + layers.linear(f"trunk.{block}.down", hidden, sizes.trunk_width)
+    x = layers.linear("trunk.out", layers.silu(layers.norm(x)), sizes.hand_width)
+    return layers.rows(x, present.cumsum(0) * present).reshape(*seen.shape, -1)
 
 
 def head(
-    layers: Layers, sizes: Architecture, hands: Array, centres: Array, seen: Array
+    layers: Layers, sizes: Architecture, hands: Array, paths: Array
 ) -> tuple[Array, Array, Array]:
-    """Embed spans from the trunk's output, the centres and `seen`, each (spans, steps, side, ...).
+    """Embed spans from the trunk's output and the `path_features`, each (spans, steps, side, ...).
 
     Returns the unit embeddings, the log-odds that each span holds exactly one whole sign, and the
     last layer's output at each step.
     """
     xp = layers.xp
-    x = xp.concatenate([layers.dropout(hands), path_features(xp, centres, seen)], axis=-1)
+    x = xp.concatenate([layers.dropout(hands), paths], axis=-1)
     tokens = sizes.steps // sizes.stride
     x = layers.linear("head.in", x.reshape(len(x), tokens, -1), sizes.width)
     x = x + layers.weight("head.order", (tokens, sizes.width), 0.1)
