@@ -31,7 +31,7 @@ from signdex.training import encoder as fitting  # noqa: E402
 from signdex.training.corpus import TRAITS, build_corpus, build_targets  # noqa: E402
 from signdex.training.objective import Objective, TorchLayers  # noqa: E402
 
-SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, blocks="ca", embedding=16)
+SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, gist=16, embedding=16)
 CPU = torch.device("cpu")
 SIMULATED = {"simulated": "all"}
 QUICK = Recipe(SMALL, passes=100, batch=32, learning_rate=1e-2)
@@ -107,11 +107,11 @@ def test_a_clip_must_find_its_word_as_made_by_any_one_other_signer():
     clips = [Labelled(gloss, segment(0, 0), signer=signer) for gloss, signer in made]
     corpus = build_corpus([clip.segment for clip in clips], CPU)
     objective = Objective(TorchLayers(CPU), None, corpus, build_targets(clips, {}, CPU), QUICK)
-    objective.memory = torch.eye(5)
-    losses = objective.look_up_loss(torch.eye(5), torch.zeros(5, dtype=torch.long)).tolist()
+    objective.memory = gists = torch.eye(5)[None]
+    (losses,) = objective.look_up_loss(gists, torch.zeros(5, dtype=torch.long)).tolist()
     assert losses[:2] == pytest.approx([np.log(1.5)] * 2), "Ana's own clips count for nothing"
     assert losses[2:] == pytest.approx([0, 0, 16 - np.log(2)], abs=1e-3)
-    assert objective.look_up_loss(torch.eye(5)[:1], torch.tensor([4])).item() == 0
+    assert objective.look_up_loss(gists[:, :1], torch.tensor([4])).item() == 0
 
 
 def test_only_a_gain_beyond_noise_counts():

@@ -57,7 +57,7 @@ _SPOTTING_MEASURES = {
     "--passes",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How often to draw each example.  [default: 40, or 120 with --wlasl]",
+    help="How often to draw each example.  [default: 40, or 100 with --wlasl]",
 )
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
 def train_command(

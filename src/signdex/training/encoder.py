@@ -12,7 +12,7 @@ from tqdm import trange
 
 from signdex.data import FittedTo
 from signdex.evaluation.ranking import Labelled
-from signdex.matching.learned.encoder import Encoder, Request, blend, commonness, joined
+from signdex.matching.learned.encoder import Encoder, Request, commonness
 from signdex.matching.learned.motion import read_segment
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Floats, Ints, unit
@@ -156,9 +156,10 @@ def fit_blend(network: Encoder, segments: Sequence[Segment], signs: Ints) -> dic
     variances, axes = _principal_axes(reduced - _means(reduced, signs)[signs], reduce.shape[1])
     whiten = reduce @ (axes / np.sqrt(variances + 0.2 * variances.mean() + 1e-9))
     weights["blend.whiten"] = whiten / np.abs(whiten).max()
-    weights["blend.out"] = _principal_axes(joined(weights, gist, details), sizes.embedding)[1]
+    blender = Encoder(sizes, weights)
+    weights["blend.out"] = _principal_axes(blender.joined(gist, details), sizes.embedding)[1]
 
-    embeddings = blend(weights, gist, details)
+    embeddings = blender.blend(gist, details)
     weights["blend.signs"] = unit(_means(embeddings, signs))[:MOST_SIGNS]
     weights["blend.usual"] = np.zeros(1)
     weights["blend.usual"] += commonness(weights, embeddings).mean()

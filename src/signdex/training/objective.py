@@ -50,7 +50,7 @@ class TorchLayers(Layers):
         self.dropout_rate = dropout
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Tensor:
-        if name not in self.weights:
+        if (name := self.prefix + name) not in self.weights:
             self.weights[name] = (torch.randn(shape) * spread).to(self.device).requires_grad_()
         weight = self.weights[name]
         # Otherwise one full-precision weight would promote everything that follows it.
@@ -111,13 +111,13 @@ def draw_batch(corpus: Corpus, recipe: Recipe) -> TrainingBatch:
 
 
 def encode(layers: TorchLayers, sizes: Architecture, batch: TrainingBatch) -> tuple[Tensor, Tensor]:
-    """Unit embeddings and the log-odds of being one whole sign."""
+    """Each reader's unit gist of each span, and its log-odds of being one whole sign."""
     features = hand_features(torch, batch.hands, batch.seen, batch.necks)
     paths = path_features(torch, batch.hands[..., :2].mean(dim=-2), batch.seen)
     with torch.autocast(layers.device.type, torch.bfloat16, layers.halved):
         hands = trunk(layers, sizes, features, batch.seen)
-        embeddings, wholeness, _ = head(layers, sizes, hands, paths)
-    return functional.normalize(embeddings.float()), wholeness.float()
+        gists, wholeness, _ = head(layers, sizes, hands, paths)
+    return functional.normalize(gists.float(), dim=-1).swapaxes(0, 1), wholeness.float().T
 
 
 class Objective:
@@ -126,7 +126,8 @@ class Objective:
     The task is look-up itself: among all the training clips, a clip should find another signer's
     clip of its word. One such clip is enough, so a word's different signs are not forced together,
     and no fixed list of words is learned. The clips that are searched are not run again at every
-    step, but remembered from when they were last drawn (Wu, Efros and Yu 2018).
+    step, but remembered from when they were last drawn (Wu, Efros and Yu 2018). Each reader does
+    the task alone, so that none can lean on another.
     """
 
     def __init__(
@@ -139,46 +140,50 @@ class Objective:
     ) -> None:
         self._layers, self._teacher, self._recipe = layers, teacher, recipe
         self._corpus, self._targets = corpus, targets
-        self.memory = torch.zeros(len(corpus), recipe.sizes.embedding, device=layers.device)
+        shape = len(recipe.sizes.views), len(corpus), recipe.sizes.gist
+        self.memory = torch.zeros(shape, device=layers.device)
 
     def __call__(self) -> Tensor:
         batch = draw_batch(self._corpus, self._recipe)
-        embeddings, wholeness = encode(self._layers, self._recipe.sizes, batch)
+        gists, wholeness = encode(self._layers, self._recipe.sizes, batch)
 
         # A span that holds little of its sign is not asked to name it.
         named = torch.where(batch.isolated, 1, ((batch.overlap - 0.4) / 0.3).clamp(0, 1))
-        naming = self.look_up_loss(embeddings, batch.clips)
+        naming = self.look_up_loss(gists, batch.clips)
         if self._targets.traits.numel():
-            naming = naming + self._lexicon_loss(embeddings, batch.clips)
+            naming = naming + self._lexicon_loss(gists, batch.clips)
         # Isolated spans are misplaced on purpose, by about as much as their marks are wrong.
         trust = torch.where(batch.isolated, 0.1, 2)
-        is_whole = ((batch.overlap - 0.4) / 0.4).clamp(0, 1)
+        is_whole = ((batch.overlap - 0.4) / 0.4).clamp(0, 1).expand_as(wholeness)
         loss = (named * naming).mean()
         loss = loss + functional.binary_cross_entropy_with_logits(wholeness, is_whole, trust)
         if self._teacher:
             with torch.no_grad():
                 taught = encode(self._teacher, self._recipe.sizes, batch)[0]
-            loss = loss + IMITATION * (1 - (embeddings * taught).sum(dim=1)).mean()
+            loss = loss + IMITATION * (1 - (gists * taught).sum(dim=-1)).mean()
 
-        drawn, fresh = batch.clips[batch.isolated], embeddings.detach()[batch.isolated]
-        self.memory[drawn] = fresh.lerp(self.memory[drawn], REMEMBERED)
+        drawn, fresh = batch.clips[batch.isolated], gists.detach()[:, batch.isolated]
+        self.memory[:, drawn] = fresh.lerp(self.memory[:, drawn], REMEMBERED)
         return loss
 
-    def look_up_loss(self, embeddings: Tensor, clips: Tensor) -> Tensor:
-        """Zero for a clip whose sign nobody else makes."""
+    def look_up_loss(self, gists: Tensor, clips: Tensor) -> Tensor:
+        """(readers, clips) Zero for a clip whose sign nobody else makes."""
         signs, signers = self._targets.signs, self._targets.signers
         right = (signs[clips, None] == signs) & (signers[clips, None] != signers)
-        odds = (SHARPNESS * embeddings @ functional.normalize(self.memory).T).exp()
-        wrong = (odds * ~self._targets.akin[signs[clips]]).sum(dim=1)
-        return (wrong / ((odds * right).sum(dim=1) + 1e-9)).log1p() * right.any(dim=1)
+        odds = (SHARPNESS * gists @ functional.normalize(self.memory, dim=-1).mT).exp()
+        wrong = (odds * ~self._targets.akin[signs[clips]]).sum(dim=-1)
+        return (wrong / ((odds * right).sum(dim=-1) + 1e-9)).log1p() * right.any(dim=1)
 
-    def _lexicon_loss(self, embeddings: Tensor, clips: Tensor) -> Tensor:
+    def _lexicon_loss(self, gists: Tensor, clips: Tensor) -> Tensor:
         """Any entry for the clip's words will do. Zero for a clip that has none."""
         targets, belongs = self._targets, self._targets.trait_of_value
-        logits: Tensor = self._layers.linear("target.traits", 8 * embeddings, len(belongs), 0.3)
+        logits = torch.stack([
+            self._layers.linear(f"target.traits.{index}", 8 * gist, len(belongs), 0.3)
+            for index, gist in enumerate(gists)
+        ])  # fmt: skip
         fits = (logits - (logits.exp() @ belongs).log() @ belongs.T) @ targets.traits.T
         own = targets.entries[targets.signs[clips]]
         own_fits = fits.masked_fill(~own, -100)
         # Traits depend on each other, so their product is too sure to compare entries by.
-        picking = (fits / 2).logsumexp(dim=1) - (own_fits / 2).logsumexp(dim=1)
-        return (PICKING * picking - DESCRIBING * own_fits.logsumexp(dim=1)) * own.any(dim=1)
+        picking = (fits / 2).logsumexp(dim=-1) - (own_fits / 2).logsumexp(dim=-1)
+        return (PICKING * picking - DESCRIBING * own_fits.logsumexp(dim=-1)) * own.any(dim=1)

@@ -8,7 +8,7 @@ from signdex.matching.learned.network import Architecture
 @dataclass(frozen=True)
 class Recipe:
     sizes: Architecture = field(default_factory=Architecture)
-    passes: int = 120
+    passes: int = 100
     """How often each example is drawn, on average."""
     batch: int = 144
     learning_rate: float = 4.5e-3

@@ -1,6 +1,6 @@
 """Running the network on spans of a Track with NumPy alone, and keeping its weights on disk.
 
-An embedding is the network's own, its gist, blended with the span's whitened `details`.
+An embedding is the readers' own, the gist, blended with the span's whitened `details`.
 """
 
 import hashlib
@@ -35,8 +35,6 @@ SHIPPED = DATA / "encoder.npz"
 VERSION = 1
 """Raise it with any change to the code that changes an embedding, so that caches are rebuilt."""
 
-DETAIL_WEIGHT = 1.2
-"""The length of the details' share, beside 1 for the gist."""
 NEIGHBOURS = 10
 """The training signs over which `commonness` is averaged."""
 
@@ -82,12 +80,22 @@ class Encoder:
     def embed_spans(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats]:
         """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
         gist, details, wholeness = self.run([Request(motion, spans)])
-        return blend(self.weights, gist, details), wholeness
+        return self.blend(gist, details), wholeness
 
     def embed_all(self, requests: Sequence[Request]) -> Floats:
         """The embeddings of every request's spans, end to end. A few at once are faster."""
         gist, details, _ = self.run(requests)
-        return blend(self.weights, gist, details)
+        return self.blend(gist, details)
+
+    def blend(self, gist: Floats, details: Sequence[Floats]) -> Floats:
+        return unit(self.joined(gist, details) @ self.weights["blend.out"])
+
+    def joined(self, gist: Floats, details: Sequence[Floats]) -> Floats:
+        # The encoders of release 0.1 have weights for the inner details only, which come first.
+        mean = self.weights["blend.mean"]
+        read = np.concatenate(details, axis=1)[:, : len(mean)]
+        whitened = unit(product(read - mean, self.weights["blend.whiten"]))
+        return np.concatenate([gist, self.sizes.detail_weight * whitened], axis=1)
 
     def run(self, requests: Sequence[Request]) -> tuple[Floats, list[Floats], Floats]:
         """The gist, each kind of detail, and the log-odds of being one sign.
@@ -123,14 +131,18 @@ class Encoder:
         outputs = head(layers, self.sizes, *both_ways)
         for output in outputs:
             output[:count][twice] = (output[:count][twice] + output[count:]) / 2
-        gist, wholeness, steps = (output[:count] for output in outputs)
-        details = inner_details(steps, hands * (seen > 0)[..., None])
-        return unit(gist), details + input_details(features, paths, path, seen), wholeness
+        gists, wholeness, steps = (output[:count] for output in outputs)
+        hands = hands[..., : self.sizes.hand_width] * (seen > 0)[..., None]
+        details = inner_details(steps[:, 0], hands) + input_details(features, paths, path, seen)
+        return unit(unit(gists).reshape(count, -1)), details, wholeness.mean(axis=1)
 
 
 def load_encoder(path: Path) -> Encoder:
     weights, settings = load_weights(path)
-    sizes, calibration = Architecture(**settings["sizes"]), Calibration(**settings["calibration"])
+    # The encoders of release 0.1 have one reader, and do not say so.
+    one_reader = {"views": ["all"], "gist": settings["sizes"]["embedding"], "detail_weight": 1.2}
+    sizes = Architecture(**one_reader | settings["sizes"])
+    calibration = Calibration(**settings["calibration"])
     return Encoder(sizes, weights, calibration, settings.get("fitted_to", {}))
 
 
@@ -144,17 +156,6 @@ def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     save_weights(
         encoder.weights, path, encoder.fitted_to, sizes=sizes, calibration=calibration, **facts
     )
-
-
-def joined(weights: Mapping[str, Floats], gist: Floats, details: Sequence[Floats]) -> Floats:
-    # The encoders of release 0.1 have weights for the inner details only, which come first.
-    read = np.concatenate(details, axis=1)[:, : len(weights["blend.mean"])]
-    whitened = unit(product(read - weights["blend.mean"], weights["blend.whiten"]))
-    return np.concatenate([gist, DETAIL_WEIGHT * whitened], axis=1)
-
-
-def blend(weights: Mapping[str, Floats], gist: Floats, details: Sequence[Floats]) -> Floats:
-    return unit(joined(weights, gist, details) @ weights["blend.out"])
 
 
 def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
