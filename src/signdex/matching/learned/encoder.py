@@ -38,6 +38,7 @@ VERSION = 1
 NEIGHBOURS = 10
 """The training signs over which `commonness` is averaged."""
 
+_SAME_SIGN_OVER_BAR = 0.32
 _SETTINGS = "settings"
 _AS_RIGHT_HANDS = np.array([[1, 1], [-1, 1]], np.float32)
 
@@ -71,6 +72,14 @@ class Encoder:
             self.weights["embed"].tobytes() + self.weights["blend.out"].tobytes()
         )
         return f"learned-{VERSION}-{digest.hexdigest()[:12]}"
+
+    @property
+    def same_sign(self) -> float:
+        """The similarity above which two stretches of one recording show one sign.
+
+        One signer's different signs reach it in under one pair in a hundred.
+        """
+        return self.calibration.bar + _SAME_SIGN_OVER_BAR
 
     def embed(self, segment: Segment) -> Floats:
         """The unit embedding of one sign."""
