@@ -15,7 +15,6 @@ from signdex.matching.learned import LearnedMatcher, load_encoder, shipped_encod
 from signdex.matching.learned.encoder import SHIPPED, save_encoder
 from signdex.matching.learned.index import EmbeddingIndex
 from signdex.matching.learned.motion import FILLED, read_motion
-from signdex.matching.learned.network import VIEWS, hand_features
 from signdex.matching.matcher import has_close_match
 from signdex.matching.span import find_segment
 from signdex.support.arrays import unit
@@ -84,18 +83,6 @@ def test_a_mirror_image_has_the_same_embedding():
     right, left = (sign_segment(1, Signer(left_handed=side)) for side in (False, True))
     encoder = shipped_encoder()
     assert encoder.embed(left) @ encoder.embed(right) > 0.999
-
-
-def test_one_reader_sees_no_finger_depth_and_another_no_place():
-    hands = np.random.default_rng(0).normal(0, 0.1, (2, 21, 3))
-    moved, deeper = hands + np.array([[[0.3, 0.2, 0]], [[0, 0.5, 0]]]), hands.copy()
-    deeper[:, 4::4, 2] += 0.05
-
-    def blind_to(changed):
-        same = np.isclose(*(hand_features(np, one, np.ones(2), 0.6) for one in (hands, changed)))
-        return [name for name, view in VIEWS.items() if same[:, view].all()]
-
-    assert (blind_to(moved), blind_to(deeper)) == (["fingers"], ["place"])
 
 
 def test_a_given_number_of_hands_is_obeyed():

@@ -12,15 +12,7 @@ from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
 from signdex.lookup import Searcher
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.matching.learned.motion import read_motion
-from signdex.matching.learned.network import (
-    Architecture,
-    Layers,
-    as_right_hands,
-    hand_features,
-    head,
-    path_features,
-    trunk,
-)
+from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
 from signdex.training import own_encoder
 from signdex.training.recipe import Recipe
 from tests.dictionaries import segment, small_dictionary
@@ -28,11 +20,10 @@ from tests.dictionaries import segment, small_dictionary
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install the `train` extra")
 
 from signdex.training import encoder as fitting  # noqa: E402
-from signdex.training.corpus import TRAITS, build_corpus, build_targets  # noqa: E402
-from signdex.training.objective import Objective, TorchLayers  # noqa: E402
+from signdex.training.corpus import build_targets  # noqa: E402
+from signdex.training.objective import TorchLayers  # noqa: E402
 
-SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, gist=16, embedding=16)
-CPU = torch.device("cpu")
+SMALL = Architecture(steps=8, trunk_width=64, hand_width=16, width=64, blocks="ca", embedding=16)
 SIMULATED = {"simulated": "all"}
 QUICK = Recipe(SMALL, passes=100, batch=32, learning_rate=1e-2)
 
@@ -46,10 +37,6 @@ def signs_by(*signers):
     ]
 
 
-def entry(handshape):
-    return dict.fromkeys(TRAITS, "0") | {"Handshape": handshape}
-
-
 def test_numpy_and_pytorch_run_the_same_network():
     encoder, sign = shipped_encoder(), segment(1, 0)
     motion = read_motion(sign.track, sign.span)
@@ -57,11 +44,10 @@ def test_numpy_and_pytorch_run_the_same_network():
     hands, seen = as_right_hands(np, motion.joints)[None, frames], motion.seen[None, frames]
 
     def run(layers, hands, seen):
-        features = hand_features(layers.xp, hands, seen, motion.neck)
-        paths = path_features(layers.xp, hands[..., :2].mean(axis=-2), seen)
-        return head(layers, encoder.sizes, trunk(layers, encoder.sizes, features, seen), paths)[:2]
+        described = trunk(layers, encoder.sizes, hands, seen, motion.neck)
+        return head(layers, encoder.sizes, described, hands[..., :2].mean(axis=-2), seen)[:2]
 
-    layers = TorchLayers(CPU)
+    layers = TorchLayers(torch.device("cpu"))
     layers.weights = {name: torch.tensor(weight) for name, weight in encoder.weights.items()}
     in_torch = run(layers, torch.tensor(hands), torch.tensor(seen))
     for ours, theirs in zip(run(Layers(encoder.weights), hands, seen), in_torch, strict=True):
@@ -71,7 +57,7 @@ def test_numpy_and_pytorch_run_the_same_network():
 def test_training_pulls_each_sign_together_and_pushes_signs_apart():
     def separation(recipe):
         encoder = fitting.fit_encoder(
-            signs_by(0, 1), recipe, SIMULATED, lexicon={"0": [entry("a")], "1": [entry("b")]}
+            signs_by(0, 1), recipe, SIMULATED, phonology={"0": {"Handshape": "a"}}
         )
         known, new = ([encoder.embed(one.segment) for one in signs_by(who)] for who in (0, 2))
         similarity = np.array(new) @ np.array(known).T
@@ -93,25 +79,11 @@ def test_the_seed_decides_the_encoder():
     assert first == again != other
 
 
-def test_signs_that_share_a_word_are_not_rivals_and_share_its_entries():
+def test_signs_that_share_a_word_are_not_rivals():
     clips = [Labelled("big", None, "1"), Labelled("big", None, "2"),
              Labelled("large", None, also=("big",)), Labelled("small", None)]  # fmt: skip
-    targets = build_targets(clips, {"tiny": [entry("a")], "big": [entry("b"), entry("c")]}, CPU)
-    assert targets.akin.int().tolist() == [[1, 1, 1, 0]] * 3 + [[0, 0, 0, 1]]
-    assert targets.entries.int().tolist() == [[0, 1, 1]] * 3 + [[0, 0, 0]]
-    assert targets.traits.sum(dim=1).tolist() == [len(TRAITS)] * 3
-
-
-def test_a_clip_must_find_its_word_as_made_by_any_one_other_signer():
-    made = [("a", "Ana"), ("a", "Ana"), ("a", "Bo"), ("a", "Cy"), ("b", "Bo")]
-    clips = [Labelled(gloss, segment(0, 0), signer=signer) for gloss, signer in made]
-    corpus = build_corpus([clip.segment for clip in clips], CPU)
-    objective = Objective(TorchLayers(CPU), None, corpus, build_targets(clips, {}, CPU), QUICK)
-    objective.memory = gists = torch.eye(5)[None]
-    (losses,) = objective.look_up_loss(gists, torch.zeros(5, dtype=torch.long)).tolist()
-    assert losses[:2] == pytest.approx([np.log(1.5)] * 2), "Ana's own clips count for nothing"
-    assert losses[2:] == pytest.approx([0, 0, 16 - np.log(2)], abs=1e-3)
-    assert objective.look_up_loss(gists[:, :1], torch.tensor([4])).item() == 0
+    akin = build_targets(clips, {}, torch.device("cpu")).akin
+    assert akin.int().tolist() == [[0, 1, 1, 0], [1, 0, 1, 0], [1, 1, 0, 0], [0, 0, 0, 0]]
 
 
 def test_only_a_gain_beyond_noise_counts():

@@ -57,7 +57,7 @@ _SPOTTING_MEASURES = {
     "--passes",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How often to draw each example.  [default: 40, or 100 with --wlasl]",
+    help="How often to draw each example.  [default: 40, or 90 with --wlasl]",
 )
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
 def train_command(
@@ -88,7 +88,7 @@ def train_command(
 
     from signdex.matching.learned.encoder import save_encoder
     from signdex.support.writing import check_new
-    from signdex.training.asl_lex import read_asl_lex
+    from signdex.training.corpus import read_asl_lex
     from signdex.training.encoder import fit_encoder
     from signdex.training.recipe import Recipe
     from signdex.training.wlasl import wlasl_examples
@@ -99,7 +99,7 @@ def train_command(
         wlasl_examples(wlasl, poses, train_rows_only=rows == "train"),
         replace(recipe, passes=passes or recipe.passes),
         {"wlasl": rows} | ({"asllex": "all"} if asl_lex else {}),
-        lexicon=read_asl_lex(asl_lex) if asl_lex else None,
+        phonology=read_asl_lex(asl_lex) if asl_lex else None,
     )
     save_encoder(encoder, target)
     output.say(f"Wrote {target}.")

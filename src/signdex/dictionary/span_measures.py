@@ -13,6 +13,7 @@ from signdex.matching.learned import Encoder
 from signdex.matching.learned.motion import read_span
 from signdex.matching.rest import EDGE, WAIST, Posture, find_posture
 from signdex.matching.segment import Segment, can_be_placed
+from signdex.matching.sequence import SAME_SIGN
 from signdex.matching.span import LONGEST_TRAVEL, find_bouts
 from signdex.support.arrays import Bools, Floats
 from signdex.track import Span
@@ -122,8 +123,7 @@ def _dip(depths: Floats) -> float:
 def _is_repeat(encoder: Encoder, segment: Segment, other: Span) -> bool:
     if not all(segment.track.during(span).has_joints for span in (segment.span, other)):
         return False
-    similarity = encoder.embed(segment) @ encoder.embed(replace(segment, span=other))
-    return bool(similarity > encoder.same_sign)
+    return bool(encoder.embed(segment) @ encoder.embed(replace(segment, span=other)) > SAME_SIGN)
 
 
 def _gain(encoder: Encoder, segment: Segment, posture: Posture, signing: Span) -> float:

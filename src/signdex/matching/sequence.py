@@ -17,6 +17,9 @@ from signdex.matching.span import find_segment, sign_bouts
 from signdex.support.arrays import Floats
 from signdex.track import Span, Track
 
+SAME_SIGN = 0.5
+"""The similarity above which two stretches of one recording show one sign. One signer's
+different signs reach it in under one pair in a hundred."""
 MOST_SIGNS = 50
 SHORTEST_SENTENCE = 1.8
 """Seconds. A shorter bout is one sign, though it may be a compound."""
@@ -72,9 +75,8 @@ def _differ(matcher: Matcher, signs: list[Segment]) -> bool:
     """Whether these are more than one sign made again, as dictionary videos often do."""
     if not signs[0].track.has_joints:
         return len(set(matcher.score(signs).similarity.argmax(axis=1).tolist())) > 1
-    encoder = shipped_encoder()
-    embeddings = np.stack([encoder.embed(sign) for sign in signs])
-    return bool((embeddings @ embeddings.T).min(axis=1).max() < encoder.same_sign)
+    embeddings = np.stack([shipped_encoder().embed(sign) for sign in signs])
+    return bool((embeddings @ embeddings.T).min(axis=1).max() < SAME_SIGN)
 
 
 def _divided(matcher: LearnedMatcher, track: Track, bout: Span, score: float) -> Iterator[Span]:

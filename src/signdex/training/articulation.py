@@ -4,7 +4,9 @@ They learn ASL-LEX's codes for the words of WLASL's training rows. A clip often 
 variant than ASL-LEX does, so any of its word's entries will do, and some clips may fit none.
 """
 
+import csv
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +27,6 @@ from signdex.matching.learned.network import Layers
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Bools, Floats
 from signdex.track import Span
-from signdex.training.asl_lex import read_asl_lex
 from signdex.training.datasets import Datasets
 from signdex.training.wlasl import with_signs
 
@@ -49,8 +50,8 @@ Labels = Mapping[str, Mapping[str, Bools]]
 def read_labels(table: Path) -> Labels:
     """Of entries that are one sign. A compound's codes describe only its first part."""
     labels: defaultdict[str, dict[str, Bools]] = defaultdict(dict)
-    for word, rows in read_asl_lex(table).items():
-        for row in rows:
+    with table.open(encoding="utf-8", errors="replace", newline="") as file:
+        for row in csv.DictReader(file):
             if row["NumberOfMorphemes"] != "1":
                 continue
             major = row["MajorLocation"]
@@ -62,7 +63,7 @@ def read_labels(table: Path) -> Labels:
                 "fingers": row["FlexionChange"],
                 "twist": row["UlnarRotation"],
             }
-            known = labels[word]
+            known = labels[re.sub(r"_\d+$", "", row["EntryID"]).replace("_", " ").lower()]
             for name, code in codes.items():
                 fits = np.array([code in some.split() for some in CODES[name].values()])
                 fits = fits if fits.any() else np.array([value == OTHER for value in CODES[name]])

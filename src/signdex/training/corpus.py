@@ -1,7 +1,10 @@
 """Training clips laid end to end in tensors, and what each should be recognised as."""
 
-from collections.abc import Hashable, Sequence
+import csv
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,14 +14,15 @@ from signdex.evaluation.ranking import Labelled
 from signdex.matching.learned.motion import read_span
 from signdex.matching.learned.network import as_right_hands
 from signdex.matching.segment import Segment
-from signdex.training.asl_lex import Lexicon
 
-TRAITS = (
+Phonology = Mapping[str, Mapping[str, str]]
+"""For each gloss, how its sign is made: a value for each of handshape, location and so on."""
+
+_ASL_LEX_TRAITS = (
     "Handshape", "SelectedFingers", "Flexion", "FlexionChange", "Spread", "ThumbPosition",
     "SignType", "Movement", "RepeatedMovement", "MajorLocation", "MinorLocation", "Contact",
     "NonDominantHandshape", "UlnarRotation",
 )  # fmt: skip
-"""The columns of ASL-LEX that the encoder learns beside look-up."""
 
 
 @dataclass(frozen=True)
@@ -70,44 +74,42 @@ def build_corpus(segments: Sequence[Segment], device: torch.device) -> Corpus:
 class Targets:
     signs: Tensor
     """(clips,) The index of each clip's sign."""
-    signers: Tensor
-    """(clips,) A clip without a signer has a number of its own."""
     akin: Tensor
-    """(signs, clips) The clips that share a word with each sign, and so may look the same."""
-    entries: Tensor
-    """(signs, entries) The lexicon's entries for each sign's words."""
+    """(signs, signs) Other signs that share a word with this one, and so may look the same."""
     traits: Tensor
-    """(entries, values) 1 at the value of each trait."""
+    """(clips, values) 1 at the value of each trait that is known."""
     trait_of_value: Tensor
     """(values, traits) 1 at the trait that each value belongs to."""
 
 
-def build_targets(clips: Sequence[Labelled], lexicon: Lexicon, device: torch.device) -> Targets:
-    signs = _numbered([(clip.gloss, clip.variant) for clip in clips])
-    signers = _numbered([clip.signer or index for index, clip in enumerate(clips)])
-    listed = [word for word, rows in lexicon.items() for _ in rows]
-    words = {word: at for at, word in enumerate({clip.gloss: 0 for clip in clips} | {**lexicon})}
-    means = torch.zeros(int(signs.max()) + 1, len(words), dtype=torch.bool)
-    for clip, sign in zip(clips, signs.tolist(), strict=True):
-        means[sign, [words[word] for word in (clip.gloss, *clip.also) if word in words]] = True
-    own_word = torch.zeros(len(means), dtype=torch.long)
-    own_word[signs] = torch.tensor([words[clip.gloss] for clip in clips])
-    akin = means[:, own_word]
+def read_asl_lex(path: Path) -> Phonology:
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return {
+            row["EntryID"].replace("_", " ").lower(): {name: row[name] for name in _ASL_LEX_TRAITS}
+            for row in csv.DictReader(file)
+        }
 
-    rows = [row for some in lexicon.values() for row in some]
-    values = sorted({(name, row[name]) for row in rows for name in TRAITS})
-    traits = [[row[name] == value for name, value in values] for row in rows]
-    belongs = [[name == own for name in TRAITS] for own, _ in values]
+
+def build_targets(clips: Sequence[Labelled], phonology: Phonology, device: torch.device) -> Targets:
+    places: dict[tuple[str, str], int] = {}
+    signs = [places.setdefault((clip.gloss, clip.variant), len(places)) for clip in clips]
+    variants = defaultdict(list)
+    for (gloss, _), sign in places.items():
+        variants[gloss].append(sign)
+    akin = torch.zeros(len(places), len(places), dtype=torch.bool)
+    for clip, sign in zip(clips, signs, strict=True):
+        akin[sign, [other for word in (clip.gloss, *clip.also) for other in variants[word]]] = True
+
+    values = sorted({value for known in phonology.values() for value in known.items()})
+    column = {value: index for index, value in enumerate(values)}
+    known = torch.zeros(len(clips), len(values))
+    for index, clip in enumerate(clips):
+        known[index, [column[value] for value in phonology.get(clip.gloss, {}).items()]] = 1
+    names = sorted({name for name, _ in values})
+    belongs = torch.tensor([[name == own for name in names] for own, _ in values]).float()
     return Targets(
-        signs=signs.to(device),
-        signers=signers.to(device),
-        akin=(akin | akin.T)[:, signs].to(device),
-        entries=means[:, [words[word] for word in listed]].to(device),
-        traits=torch.tensor(traits, device=device).float(),
-        trait_of_value=torch.tensor(belongs, device=device).float(),
+        signs=torch.tensor(signs, device=device),
+        akin=(akin | akin.T).fill_diagonal_(False).to(device),
+        traits=known.to(device),
+        trait_of_value=belongs.to(device),
     )
-
-
-def _numbered(keys: Sequence[Hashable]) -> Tensor:
-    numbers: dict[Hashable, int] = {}
-    return torch.tensor([numbers.setdefault(key, len(numbers)) for key in keys])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,12 @@ from tqdm import trange
 
 from signdex.data import FittedTo
 from signdex.evaluation.ranking import Labelled
-from signdex.matching.learned.encoder import Encoder, Request, commonness
+from signdex.matching.learned.encoder import STEP_PARTS, Encoder, blend, commonness, joined
 from signdex.matching.learned.motion import read_segment
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Floats, Ints, unit
-from signdex.training.asl_lex import Lexicon
-from signdex.training.corpus import build_corpus, build_targets
-from signdex.training.objective import Objective, TorchLayers
+from signdex.training.corpus import Phonology, build_corpus, build_targets
+from signdex.training.objective import TorchLayers, batch_loss
 from signdex.training.recipe import Recipe
 
 _MOMENTUM = 0.95
@@ -35,7 +35,7 @@ def fit_encoder(
     recipe: Recipe,
     fitted_to: FittedTo,
     *,
-    lexicon: Lexicon | None = None,
+    phonology: Phonology | None = None,
     start: Encoder | None = None,
 ) -> Encoder:
     """A new encoder, fitted on a GPU where there is one.
@@ -48,7 +48,7 @@ def fit_encoder(
     usable = [example for example in examples if example.segment]
     segments = [example.segment for example in usable if example.segment]
     corpus = build_corpus(segments, device)
-    targets = build_targets(usable, lexicon or {}, device)
+    targets = build_targets(usable, phonology or {}, device)
 
     layers = TorchLayers(device, recipe.dropout)
     teacher = None
@@ -59,7 +59,7 @@ def fit_encoder(
             if not name.startswith("blend."):
                 teacher.weights[name] = torch.tensor(weight, device=device)
                 layers.weights[name] = teacher.weights[name].clone().requires_grad_()
-    loss = Objective(layers, teacher, corpus, targets, recipe)
+    loss = partial(batch_loss, layers, teacher, corpus, targets, recipe)
     loss()  # creates the weights that are missing
     steps = math.ceil(recipe.passes * len(corpus) / recipe.batch)
     fitted = minimise(loss, layers.weights, steps, recipe)
@@ -139,27 +139,24 @@ def _is_hidden_matrix(name: str, weight: Tensor) -> bool:
 
 def fit_blend(network: Encoder, segments: Sequence[Segment], signs: Ints) -> dict[str, Floats]:
     """The "blend." weights. `signs` numbers the sign of each segment, from 0."""
-    requests = [Request(read_segment(one), np.array([one.span])) for one in segments]
-    outputs = (network.run(requests[first : first + 32]) for first in range(0, len(requests), 32))
-    gists, kinds, _ = zip(*outputs, strict=True)
-    gist, details = np.concatenate(gists), list(map(np.concatenate, zip(*kinds, strict=True)))
-    sizes, every = network.sizes, np.concatenate(details, axis=1)
-    weights = {"blend.mean": every.mean(axis=0)}
-    centred = every - weights["blend.mean"]
+    outputs = [network.run(read_segment(one), np.array([one.span]))[:2] for one in segments]
+    gist, detail = (np.concatenate(part) for part in zip(*outputs, strict=True))
+    sizes = network.sizes
+    weights = {"blend.mean": detail.mean(axis=0)}
+    centred = detail - weights["blend.mean"]
 
-    spreads = [kind.std(axis=0) + 1e-6 for kind in details]
-    scales = np.concatenate([np.full_like(spread, 1 / spread.mean()) for spread in spreads])
-    variances, axes = _principal_axes(centred * scales, sizes.embedding)
+    sources = np.split(centred.std(axis=0), [STEP_PARTS * sizes.width])
+    scales = np.concatenate([np.full_like(spreads, 1 / spreads.mean()) for spreads in sources])
+    variances, axes = _principal_axes(centred * scales, sizes.embedding // 2)
     reduce = scales[:, None] * axes * (variances + 0.3 * variances.mean()) ** -0.25
     # What varies between examples of one sign is the signer, so those directions are shrunk.
     reduced = centred @ reduce
     variances, axes = _principal_axes(reduced - _means(reduced, signs)[signs], reduce.shape[1])
     whiten = reduce @ (axes / np.sqrt(variances + 0.2 * variances.mean() + 1e-9))
     weights["blend.whiten"] = whiten / np.abs(whiten).max()
-    blender = Encoder(sizes, weights)
-    weights["blend.out"] = _principal_axes(blender.joined(gist, details), sizes.embedding)[1]
+    weights["blend.out"] = _principal_axes(joined(weights, gist, detail), sizes.embedding)[1]
 
-    embeddings = blender.blend(gist, details)
+    embeddings = blend(weights, gist, detail)
     weights["blend.signs"] = unit(_means(embeddings, signs))[:MOST_SIGNS]
     weights["blend.usual"] = np.zeros(1)
     weights["blend.usual"] += commonness(weights, embeddings).mean()

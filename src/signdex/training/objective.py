@@ -6,14 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from signdex.matching.learned.network import (
-    Architecture,
-    Layers,
-    hand_features,
-    head,
-    path_features,
-    trunk,
-)
+from signdex.matching.learned.network import Architecture, Layers, head, trunk
 from signdex.training.augment import (
     cut_from_sentence,
     cut_isolated,
@@ -25,12 +18,8 @@ from signdex.training.recipe import Recipe
 
 SENTENCE_SHARE = 0.15
 """Of a batch, how much is cut from spliced sentences."""
-SHARPNESS = 16.0
-"""The log-odds for each unit of cosine."""
-REMEMBERED = 0.8
-"""The share of a clip's remembered embedding that stays when the clip is drawn again."""
-DESCRIBING, PICKING = 0.2, 0.6
-"""The weights of naming how a sign is made, and of thereby picking it out of the lexicon."""
+SHARPNESS, MARGIN, SMOOTHING = 16.0, 0.1, 0.1
+"""The cosine softmax's scale, the cosine taken from the right sign, and its label smoothing."""
 IMITATION = 4.0
 """The weight of staying near the teacher's embeddings."""
 
@@ -50,7 +39,7 @@ class TorchLayers(Layers):
         self.dropout_rate = dropout
 
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Tensor:
-        if (name := self.prefix + name) not in self.weights:
+        if name not in self.weights:
             self.weights[name] = (torch.randn(shape) * spread).to(self.device).requires_grad_()
         weight = self.weights[name]
         # Otherwise one full-precision weight would promote everything that follows it.
@@ -59,9 +48,6 @@ class TorchLayers(Layers):
 
     def affine(self, x: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
         return functional.linear(x, matrix.T, bias)
-
-    def rows(self, x: Tensor, indices: Tensor) -> Tensor:
-        return x.index_select(0, indices)
 
     def norm(self, x: Tensor) -> Tensor:
         # On a CPU this is much faster than `rms_norm`, which widens the whole tensor.
@@ -111,79 +97,55 @@ def draw_batch(corpus: Corpus, recipe: Recipe) -> TrainingBatch:
 
 
 def encode(layers: TorchLayers, sizes: Architecture, batch: TrainingBatch) -> tuple[Tensor, Tensor]:
-    """Each reader's unit gist of each span, and its log-odds of being one whole sign."""
-    features = hand_features(torch, batch.hands, batch.seen, batch.necks)
-    paths = path_features(torch, batch.hands[..., :2].mean(dim=-2), batch.seen)
-    with torch.autocast(layers.device.type, torch.bfloat16, layers.halved):
-        hands = trunk(layers, sizes, features, batch.seen)
-        gists, wholeness, _ = head(layers, sizes, hands, paths)
-    return functional.normalize(gists.float(), dim=-1).swapaxes(0, 1), wholeness.float().T
+    """Unit embeddings and the log-odds of being one whole sign."""
+    halved = torch.autocast(layers.device.type, torch.bfloat16, layers.halved)
+    with halved:
+        described = trunk(layers, sizes, batch.hands, batch.seen, batch.necks)
+        centres = batch.hands[..., :2].mean(dim=-2)
+        embeddings, wholeness, _ = head(layers, sizes, described, centres, batch.seen)
+    return functional.normalize(embeddings.float()), wholeness.float()
 
 
-class Objective:
-    """The loss of a new batch at each call.
+def batch_loss(
+    layers: TorchLayers,
+    teacher: TorchLayers | None,
+    corpus: Corpus,
+    targets: Targets,
+    recipe: Recipe,
+) -> Tensor:
+    batch = draw_batch(corpus, recipe)
+    embeddings, wholeness = encode(layers, recipe.sizes, batch)
 
-    The task is look-up itself: among all the training clips, a clip should find another signer's
-    clip of its word. One such clip is enough, so a word's different signs are not forced together,
-    and no fixed list of words is learned. The clips that are searched are not run again at every
-    step, but remembered from when they were last drawn (Wu, Efros and Yu 2018). Each reader does
-    the task alone, so that none can lean on another.
-    """
+    # A span that holds little of its sign is not asked to name it.
+    named = torch.where(batch.isolated, 1, ((batch.overlap - 0.4) / 0.3).clamp(0, 1))
+    naming = _sign_loss(layers, embeddings, batch.clips, targets)
+    if targets.traits.numel():
+        naming = naming + _trait_loss(layers, embeddings, batch.clips, targets)
+    # Isolated spans are misplaced on purpose, by about as much as their marks are wrong.
+    whole = functional.binary_cross_entropy_with_logits(
+        wholeness, ((batch.overlap - 0.4) / 0.4).clamp(0, 1), torch.where(batch.isolated, 0.1, 2)
+    )
+    loss = (named * naming).mean() + whole
+    if teacher:
+        with torch.no_grad():
+            taught = encode(teacher, recipe.sizes, batch)[0]
+        loss = loss + IMITATION * (1 - (embeddings * taught).sum(dim=1)).mean()
+    return loss
 
-    def __init__(
-        self,
-        layers: TorchLayers,
-        teacher: TorchLayers | None,
-        corpus: Corpus,
-        targets: Targets,
-        recipe: Recipe,
-    ) -> None:
-        self._layers, self._teacher, self._recipe = layers, teacher, recipe
-        self._corpus, self._targets = corpus, targets
-        shape = len(recipe.sizes.views), len(corpus), recipe.sizes.gist
-        self.memory = torch.zeros(shape, device=layers.device)
 
-    def __call__(self) -> Tensor:
-        batch = draw_batch(self._corpus, self._recipe)
-        gists, wholeness = encode(self._layers, self._recipe.sizes, batch)
+def _sign_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: Targets) -> Tensor:
+    """Cosine softmax with a margin, in which signs that are akin are not rivals."""
+    signs = targets.signs[clips]
+    centres = layers.weight("target.signs", (len(targets.akin), embeddings.shape[1]), 0.05)
+    cosines = embeddings @ functional.normalize(centres).T
+    own = torch.zeros_like(cosines).scatter(1, signs[:, None], 1)
+    logits = (SHARPNESS * (cosines - MARGIN * own)).masked_fill(targets.akin[signs], -SHARPNESS)
+    return functional.cross_entropy(logits, signs, reduction="none", label_smoothing=SMOOTHING)
 
-        # A span that holds little of its sign is not asked to name it.
-        named = torch.where(batch.isolated, 1, ((batch.overlap - 0.4) / 0.3).clamp(0, 1))
-        naming = self.look_up_loss(gists, batch.clips)
-        if self._targets.traits.numel():
-            naming = naming + self._lexicon_loss(gists, batch.clips)
-        # Isolated spans are misplaced on purpose, by about as much as their marks are wrong.
-        trust = torch.where(batch.isolated, 0.1, 2)
-        is_whole = ((batch.overlap - 0.4) / 0.4).clamp(0, 1).expand_as(wholeness)
-        loss = (named * naming).mean()
-        loss = loss + functional.binary_cross_entropy_with_logits(wholeness, is_whole, trust)
-        if self._teacher:
-            with torch.no_grad():
-                taught = encode(self._teacher, self._recipe.sizes, batch)[0]
-            loss = loss + IMITATION * (1 - (gists * taught).sum(dim=-1)).mean()
 
-        drawn, fresh = batch.clips[batch.isolated], gists.detach()[:, batch.isolated]
-        self.memory[:, drawn] = fresh.lerp(self.memory[:, drawn], REMEMBERED)
-        return loss
-
-    def look_up_loss(self, gists: Tensor, clips: Tensor) -> Tensor:
-        """(readers, clips) Zero for a clip whose sign nobody else makes."""
-        signs, signers = self._targets.signs, self._targets.signers
-        right = (signs[clips, None] == signs) & (signers[clips, None] != signers)
-        odds = (SHARPNESS * gists @ functional.normalize(self.memory, dim=-1).mT).exp()
-        wrong = (odds * ~self._targets.akin[signs[clips]]).sum(dim=-1)
-        return (wrong / ((odds * right).sum(dim=-1) + 1e-9)).log1p() * right.any(dim=1)
-
-    def _lexicon_loss(self, gists: Tensor, clips: Tensor) -> Tensor:
-        """Any entry for the clip's words will do. Zero for a clip that has none."""
-        targets, belongs = self._targets, self._targets.trait_of_value
-        logits = torch.stack([
-            self._layers.linear(f"target.traits.{index}", 8 * gist, len(belongs), 0.3)
-            for index, gist in enumerate(gists)
-        ])  # fmt: skip
-        fits = (logits - (logits.exp() @ belongs).log() @ belongs.T) @ targets.traits.T
-        own = targets.entries[targets.signs[clips]]
-        own_fits = fits.masked_fill(~own, -100)
-        # Traits depend on each other, so their product is too sure to compare entries by.
-        picking = (fits / 2).logsumexp(dim=-1) - (own_fits / 2).logsumexp(dim=-1)
-        return (PICKING * picking - DESCRIBING * own_fits.logsumexp(dim=-1)) * own.any(dim=1)
+def _trait_loss(layers: TorchLayers, embeddings: Tensor, clips: Tensor, targets: Targets) -> Tensor:
+    """One softmax for each trait, which is zero for clips whose traits are unknown."""
+    belongs = targets.trait_of_value
+    logits: Tensor = layers.linear("target.traits", 8 * embeddings, len(belongs), gain=0.3)
+    chances = logits - (logits.exp() @ belongs).log() @ belongs.T
+    return -(chances * targets.traits[clips]).sum(dim=1) / belongs.shape[1]

@@ -8,13 +8,13 @@ from signdex.matching.learned.network import Architecture
 @dataclass(frozen=True)
 class Recipe:
     sizes: Architecture = field(default_factory=Architecture)
-    passes: int = 100
+    passes: int = 90
     """How often each example is drawn, on average."""
     batch: int = 144
-    learning_rate: float = 4.5e-3
-    weight_decay: float = 0.3
-    dropout: float = 0.07
-    variety: float = 1.3
+    learning_rate: float = 3.5e-3
+    weight_decay: float = 0.2
+    dropout: float = 0.1
+    variety: float = 1.35
     """How far the imagined signers and cameras differ from the real ones."""
     seed: int = 0
 

@@ -17,8 +17,8 @@ from signdex.evaluation.measures import rank
 from signdex.evaluation.ranking import Labelled
 from signdex.matching.learned.encoder import Encoder, load_encoder, save_encoder
 from signdex.support.arrays import Floats
-from signdex.training.asl_lex import read_asl_lex
 from signdex.training.calibration import Searches, most_likely
+from signdex.training.corpus import read_asl_lex
 from signdex.training.datasets import Datasets
 from signdex.training.encoder import fit_encoder
 from signdex.training.recipe import Recipe
@@ -52,9 +52,9 @@ def validate(data: Datasets, earlier: Path | None) -> tuple[dict[str, Floats], d
 
 def _fit_and_keep(data: Datasets, clips: Sequence[Labelled]) -> Encoder:
     taught = [clip for clip in clips if not any(map(_is_held_out, (clip.gloss, *clip.also)))]
-    lexicon = read_asl_lex(data.path("tables/asllex.csv"))
+    phonology = read_asl_lex(data.path("tables/asllex.csv"))
     data.cache.mkdir(parents=True, exist_ok=True)
-    encoder = fit_encoder(taught, Recipe(), _ENCODER_FITTED_TO, lexicon=lexicon)
+    encoder = fit_encoder(taught, Recipe(), _ENCODER_FITTED_TO, phonology=phonology)
     save_encoder(encoder, data.cache / "validation.npz")
     print(f"Kept the encoder as {data.cache / 'validation.npz'}.")
     return encoder

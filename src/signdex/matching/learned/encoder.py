@@ -1,6 +1,7 @@
 """Running the network on spans of a Track with NumPy alone, and keeping its weights on disk.
 
-An embedding is the readers' own, the gist, blended with the span's whitened `details`.
+The last layer keeps only what tells the training signs apart. The inner layers keep more, which
+matters most for signs that were never trained on.
 """
 
 import hashlib
@@ -14,20 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from signdex.data import DATA, FittedTo, read_constants
-from signdex.matching.learned.details import inner_details, input_details
 from signdex.matching.learned.motion import Motion, read_segment
-from signdex.matching.learned.network import (
-    Architecture,
-    Layers,
-    as_right_hands,
-    hand_features,
-    head,
-    path_features,
-    trunk,
-)
+from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
 from signdex.matching.matcher import Calibration
 from signdex.matching.segment import Segment
-from signdex.support.arrays import Floats, nearest_rows, product, resampled, unit
+from signdex.support.arrays import Floats, nearest_rows, resampled, unit
 from signdex.support.writing import atomic_write
 from signdex.track import RIGHT
 
@@ -35,10 +27,13 @@ SHIPPED = DATA / "encoder.npz"
 VERSION = 1
 """Raise it with any change to the code that changes an embedding, so that caches are rebuilt."""
 
+STEP_PARTS, HAND_PARTS = 3, 4
+"""Into how many parts in time the head's and the trunk's outputs are pooled."""
+DETAIL_WEIGHT = 1.2
+"""The length of the inner layers' share, beside 1 for the network's own embedding."""
 NEIGHBOURS = 10
 """The training signs over which `commonness` is averaged."""
 
-_SAME_SIGN_OVER_BAR = 0.32
 _SETTINGS = "settings"
 _AS_RIGHT_HANDS = np.array([[1, 1], [-1, 1]], np.float32)
 
@@ -73,14 +68,6 @@ class Encoder:
         )
         return f"learned-{VERSION}-{digest.hexdigest()[:12]}"
 
-    @property
-    def same_sign(self) -> float:
-        """The similarity above which two stretches of one recording show one sign.
-
-        One signer's different signs reach it in under one pair in a hundred.
-        """
-        return self.calibration.bar + _SAME_SIGN_OVER_BAR
-
     def embed(self, segment: Segment) -> Floats:
         """The unit embedding of one sign."""
         embeddings, _ = self.embed_spans(read_segment(segment), np.array([segment.span]))
@@ -88,29 +75,22 @@ class Encoder:
 
     def embed_spans(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats]:
         """Embeddings of (count, 2) start and end times, and the log-odds that each is one sign."""
-        gist, details, wholeness = self.run([Request(motion, spans)])
-        return self.blend(gist, details), wholeness
+        gist, detail, wholeness = self.run(motion, spans)
+        return blend(self.weights, gist, detail), wholeness
 
     def embed_all(self, requests: Sequence[Request]) -> Floats:
         """The embeddings of every request's spans, end to end. A few at once are faster."""
-        gist, details, _ = self.run(requests)
-        return self.blend(gist, details)
+        gist, detail, _ = self._run_all(requests)
+        return blend(self.weights, gist, detail)
 
-    def blend(self, gist: Floats, details: Sequence[Floats]) -> Floats:
-        return unit(self.joined(gist, details) @ self.weights["blend.out"])
-
-    def joined(self, gist: Floats, details: Sequence[Floats]) -> Floats:
-        # The encoders of release 0.1 have weights for the inner details only, which come first.
-        mean = self.weights["blend.mean"]
-        read = np.concatenate(details, axis=1)[:, : len(mean)]
-        whitened = unit(product(read - mean, self.weights["blend.whiten"]))
-        return np.concatenate([gist, self.sizes.detail_weight * whitened], axis=1)
-
-    def run(self, requests: Sequence[Request]) -> tuple[Floats, list[Floats], Floats]:
-        """The gist, each kind of detail, and the log-odds of being one sign.
+    def run(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats, Floats]:
+        """The network's own embedding, its `details`, and the log-odds of being one sign.
 
         Each is the mean over the signer and their mirror image, so handedness cannot matter.
         """
+        return self._run_all([Request(motion, spans)])
+
+    def _run_all(self, requests: Sequence[Request]) -> tuple[Floats, Floats, Floats]:
         frames: list[tuple[Any, ...]] = []
         samples: list[tuple[Any, ...]] = []
         offset = 0
@@ -130,28 +110,22 @@ class Encoder:
             offset += len(needed)
         joints, seen, necks = map(np.concatenate, zip(*frames, strict=True))
         rows, path, twice = map(np.concatenate, zip(*samples, strict=True))
+        rows = np.concatenate([rows, rows[twice, :, ::-1]])
+        path = np.concatenate([path, path[twice, :, ::-1]])
 
         layers, count = Layers(self.weights), len(twice)
-        features = hand_features(np, as_right_hands(np, joints), seen, necks)
-        hands = trunk(layers, self.sizes, features, seen).reshape(2 * offset, -1)[rows]
-        features, seen = features.reshape(2 * offset, -1)[rows], seen.ravel()[rows]
-        paths = path_features(np, path, seen)
-        both_ways = (np.concatenate([one, one[twice, :, ::-1]]) for one in (hands, paths))
-        outputs = head(layers, self.sizes, *both_ways)
+        hands = trunk(layers, self.sizes, as_right_hands(np, joints), seen, necks)
+        hands, seen = hands.reshape(2 * offset, -1)[rows], seen.ravel()[rows]
+        outputs = head(layers, self.sizes, hands, path, seen)
         for output in outputs:
             output[:count][twice] = (output[:count][twice] + output[count:]) / 2
-        gists, wholeness, steps = (output[:count] for output in outputs)
-        hands = hands[..., : self.sizes.hand_width] * (seen > 0)[..., None]
-        details = inner_details(steps[:, 0], hands) + input_details(features, paths, path, seen)
-        return unit(unit(gists).reshape(count, -1)), details, wholeness.mean(axis=1)
+        gist, wholeness, steps = (output[:count] for output in outputs)
+        return unit(gist), details(steps, hands[:count] * (seen[:count] > 0)[..., None]), wholeness
 
 
 def load_encoder(path: Path) -> Encoder:
     weights, settings = load_weights(path)
-    # The encoders of release 0.1 have one reader, and do not say so.
-    one_reader = {"views": ["all"], "gist": settings["sizes"]["embedding"], "detail_weight": 1.2}
-    sizes = Architecture(**one_reader | settings["sizes"])
-    calibration = Calibration(**settings["calibration"])
+    sizes, calibration = Architecture(**settings["sizes"]), Calibration(**settings["calibration"])
     return Encoder(sizes, weights, calibration, settings.get("fitted_to", {}))
 
 
@@ -167,6 +141,21 @@ def save_encoder(encoder: Encoder, path: Path, **facts: object) -> None:
     )
 
 
+def details(steps: Floats, hands: Floats) -> Floats:
+    """The head's (spans, steps, width) and the trunk's (spans, steps, side, width), by parts."""
+    parts = [_by_parts(steps, STEP_PARTS), _by_parts(hands[:, :, 0] + hands[:, :, 1], HAND_PARTS)]
+    return np.concatenate(parts, axis=1)
+
+
+def joined(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
+    whitened = unit((detail - weights["blend.mean"]) @ weights["blend.whiten"])
+    return np.concatenate([gist, DETAIL_WEIGHT * whitened], axis=1)
+
+
+def blend(weights: Mapping[str, Floats], gist: Floats, detail: Floats) -> Floats:
+    return unit(joined(weights, gist, detail) @ weights["blend.out"])
+
+
 def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
     """How near each embedding is to signs in general, relative to the usual.
 
@@ -178,6 +167,13 @@ def commonness(weights: Mapping[str, Floats], embeddings: Floats) -> Floats:
 
 def _highest(values: Floats, most: int) -> Floats:
     return np.partition(values, -min(most, values.shape[-1]))[..., -most:]
+
+
+def _by_parts(values: Floats, parts: int) -> Floats:
+    """Means over overlapping parts of each span, side by side."""
+    apart = parts * np.linspace(0, 1, values.shape[1]) - np.arange(0.5, parts)[:, None]
+    shares = np.exp(-2 * apart**2).astype(np.float32)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True) @ values).reshape(len(values), -1)
 
 
 def save_weights(

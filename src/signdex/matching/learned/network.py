@@ -1,9 +1,5 @@
 """The encoder's network, written once for NumPy and PyTorch: its inputs, trunk and head.
 
-The network is a few small readers side by side, and each has its own view of the hands. One large
-reader learns the training signs by whatever tells them apart first, which is mostly handshape. A
-reader that cannot see the handshape has to learn place and movement well, and so they generalise.
-
 It is written in the few operations of `Layers`. Search runs those on NumPy. Training overrides them
 with PyTorch's, and creates each weight when it is first asked for.
 
@@ -11,10 +7,9 @@ Each hand is described as if it were a right hand: the left one is seen in a mir
 signer therefore gives the same two descriptions, swapped.
 """
 
-from collections.abc import Mapping, Sequence
-from copy import copy
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -30,20 +25,13 @@ _HEADS = 4
 
 class Layers:
     xp: Any = np
-    prefix = ""
 
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
 
-    def of_reader(self, index: int) -> Self:
-        """The same weights, under that reader's names."""
-        reader = copy(self)
-        reader.prefix = f"reader{index}." if index else ""
-        return reader
-
     def weight(self, name: str, shape: tuple[int, ...], spread: float) -> Array:
         """`shape` and `spread` say how to draw its starting values."""
-        return self.weights[self.prefix + name]
+        return self.weights[name]
 
     def linear(self, name: str, x: Array, width: int, gain: float = 1.0) -> Array:
         matrix = self.weight(name, (x.shape[-1], width), gain / x.shape[-1] ** 0.5)
@@ -54,9 +42,6 @@ class Layers:
         rows = product(x.reshape(-1, x.shape[-1]), matrix)
         rows += bias
         return rows.reshape(*x.shape[:-1], -1)
-
-    def rows(self, x: Array, indices: Array) -> Array:
-        return x[indices]
 
     def norm(self, x: Array) -> Array:
         return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-5)
@@ -170,80 +155,40 @@ def _unit(xp: Any, vectors: Array) -> Array:
     return vectors / (_length(xp, vectors) + 0.002)
 
 
-_BENDS_AT, _SIZE_AT = 120, 222
-"""Where these two parts of `_shape` begin."""
-VIEWS = {
-    "all": slice(None),
-    "place": slice(_SIZE_AT, None),
-    "fingers": slice(_BENDS_AT, _SIZE_AT),
-}
-"""Which of the `hand_features` a reader sees, beside the path. "place" has only the picture's two
-dimensions, and "fingers" knows neither where a hand is nor how it lies to the other."""
-
-
 @dataclass(frozen=True)
 class Architecture:
-    views: Sequence[str] = tuple(VIEWS)
-    """One of `VIEWS` for each reader. The widths below are each reader's."""
     steps: int = 16
     """How many moments of a span are looked at."""
-    stride: int = 2
+    stride: int = 1
     """How many of those make one step of the head."""
-    trunk_width: int = 128
+    trunk_width: int = 256
     trunk_blocks: int = 1
-    hand_width: int = 64
-    width: int = 128
-    blocks: str = "ca"
+    hand_width: int = 96
+    width: int = 192
+    blocks: str = "ccaca"
     """In order: c is a convolution over time, and a is self-attention."""
-    gist: int = 128
     embedding: int = 256
-    """The size of the blend of all the gists and the details."""
-    detail_weight: float = 0.9
-    """The length of the details' share in that blend, beside 1 for the gists."""
 
 
-def trunk(layers: Layers, sizes: Architecture, features: Array, seen: Array) -> Array:
-    """(..., side, readers * hand_width) Each hand in each frame, from its `hand_features`."""
-    # A third of all hands are absent, and one row of zeros stands for them all.
-    present = (seen > 0).ravel()
-    rows = features.reshape(len(present), -1)
-    rows = layers.xp.concatenate([layers.xp.zeros_like(rows[:1]), rows[present]])
-    each = [
-        _trunk(layers.of_reader(index), sizes, rows[:, VIEWS[view]])
-        for index, view in enumerate(sizes.views)
-    ]
-    x = layers.xp.concatenate(each, axis=1)
-    return layers.rows(x, present.cumsum(0) * present).reshape(*seen.shape, -1)
-
-
-def _trunk(layers: Layers, sizes: Architecture, features: Array) -> Array:
-    x = layers.linear("trunk.in", features, sizes.trunk_width)
+def trunk(layers: Layers, sizes: Architecture, hands: Array, seen: Array, neck: Array) -> Array:
+    """(..., side, hand_width) Each hand in each frame, from `as_right_hands`."""
+    x = layers.linear("trunk.in", hand_features(layers.xp, hands, seen, neck), sizes.trunk_width)
     for block in range(sizes.trunk_blocks):
         hidden = layers.silu(layers.linear(f"trunk.{block}.up", layers.norm(x), sizes.trunk_width))
-        x = x + layers.linear(f"trunk.{block}.down", hidden, sizes.trunk_width)
+        x = x + layers.linear(f"trunk.{block}.down", layers.dropout(hidden), sizes.trunk_width)
     return layers.linear("trunk.out", layers.silu(layers.norm(x)), sizes.hand_width)
 
 
 def head(
-    layers: Layers, sizes: Architecture, hands: Array, paths: Array
+    layers: Layers, sizes: Architecture, hands: Array, centres: Array, seen: Array
 ) -> tuple[Array, Array, Array]:
-    """Embed spans from the trunk's output and the `path_features`, each (spans, steps, side, ...).
+    """Embed spans from the trunk's output, the centres and `seen`, each (spans, steps, side, ...).
 
-    Returns the (spans, readers, gist) unit gists, the (spans, readers) log-odds that each span
-    holds exactly one whole sign, and the (spans, readers, steps, width) output of the last layer.
+    Returns the unit embeddings, the log-odds that each span holds exactly one whole sign, and the
+    last layer's output at each step.
     """
-    hands = hands.reshape(*hands.shape[:-1], -1, sizes.hand_width)
-    each = [
-        _head(layers.of_reader(index), sizes, hands[..., index, :], paths)
-        for index in range(len(sizes.views))
-    ]
-    gists, wholeness, steps = (layers.xp.stack(part, axis=1) for part in zip(*each, strict=True))
-    return gists, wholeness, steps
-
-
-def _head(layers: Layers, sizes: Architecture, hands: Array, paths: Array) -> tuple[Array, ...]:
     xp = layers.xp
-    x = xp.concatenate([layers.dropout(hands), paths], axis=-1)
+    x = xp.concatenate([layers.dropout(hands), path_features(xp, centres, seen)], axis=-1)
     tokens = sizes.steps // sizes.stride
     x = layers.linear("head.in", x.reshape(len(x), tokens, -1), sizes.width)
     x = x + layers.weight("head.order", (tokens, sizes.width), 0.1)
@@ -255,11 +200,11 @@ def _head(layers: Layers, sizes: Architecture, hands: Array, paths: Array) -> tu
     attention = layers.softmax(layers.linear("pool", x, 1).swapaxes(1, 2))
     values = layers.silu(layers.linear("values", x, 2 * sizes.width))
     pooled = layers.norm((attention @ values)[:, 0])
-    gist = layers.norm(layers.linear("embed", layers.dropout(pooled), sizes.gist))
+    embedding = layers.norm(layers.linear("embed", layers.dropout(pooled), sizes.embedding))
     wholeness = layers.linear(
         "whole", xp.concatenate([x.mean(axis=1), x[:, 0], x[:, -1]], axis=-1), 1, 0.1
     )
-    return gist / sizes.gist**0.5, wholeness[:, 0], x
+    return embedding / sizes.embedding**0.5, wholeness[:, 0], x
 
 
 def _convolution(layers: Layers, name: str, x: Array) -> Array:
