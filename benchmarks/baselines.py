@@ -15,7 +15,7 @@ from signdex.evaluation.ranking import LabelledExamples, MakeMatcher
 from signdex.matching.dtw.features import OF_DOMINANT_HAND, features_of, hand_paths, resample
 from signdex.matching.dtw.kernel import SeriesBank
 from signdex.matching.matcher import Scores
-from signdex.matching.segment import Segment, find_anchor
+from signdex.matching.segment import Segment, extent_anchor, face_anchor
 from signdex.support.arrays import Floats
 from signdex.training.trials import Trial
 from signdex.video import read_frames
@@ -91,7 +91,8 @@ def motion_energy_image(video: Path, segment: Segment) -> Floats:
     grey = np.stack([cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY) for frame in frames])
     energy = (np.abs(np.diff(grey.astype(np.int16), axis=0)) > CHANGED).sum(0, dtype=np.float32)
 
-    origin, scale = find_anchor(segment.track, segment.span)
+    track, span = segment.track, segment.span
+    origin, scale = face_anchor(track, span.start) or extent_anchor(track.during(span).centres)
     left, top, side = ENERGY_WINDOW
     step = side * scale / ENERGY_SIDE
     x, y = origin + scale * np.array([left, top]) + step / 2

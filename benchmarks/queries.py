@@ -92,6 +92,9 @@ def doubts(_):
             LearnedMatcher(indian), indian.words,
             [(sign.gloss, sign.segment) for sign in DATA.signs("isl/queries.csv")],
         ),
+        "ASLearn and office at half speed (simulated)": (
+            built_in, words, [(s.gloss, sign_in(slowed(s.segment.track))) for s in filmed_signs()],
+        ),
         "Sentences": (built_in, words, sentences),
     }  # fmt: skip
     rows = []
@@ -105,6 +108,10 @@ def doubts(_):
                 found.append((several, is_fidget(sign), bool(poor_view(sign))))
         rows.append((name, len(found), *np.sum(found, axis=0), np.any(found, axis=1).sum()))
     report("doubts", ["Set", "queries", "several", "fidget", "poorly seen", "any"], rows)
+
+
+def slowed(track):
+    return replace(track, times=2 * track.times)
 
 
 def two_signers(_):

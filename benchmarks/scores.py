@@ -13,6 +13,7 @@ from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.dtw import DtwMatcher
 from signdex.matching.learned import LearnedMatcher, embeddings_of
 from signdex.matching.matcher import has_close_match, probabilities
+from signdex.matching.readings import score_query
 from signdex.spotting.methods import make_spotter
 from signdex.support.arrays import unit
 from signdex.training.trials import Trial, as_path, drawn, shuffled, signs_in
@@ -41,6 +42,34 @@ def confidence(options):
     header = ["Signs", "No close match, sign absent", "No close match, sign present", "AUROC",
               "Calibration error"]  # fmt: skip
     report("confidence", header, rows)
+
+
+def foreign(options):
+    """The same on Indian Sign Language, with one example of each sign. A development set.
+
+    The whole matcher is asked, in five random dictionaries of each size for each query. Twins are
+    not known, and about one query in eight shows another sign than the dictionary's for its word.
+    """
+    make_matcher = options.matcher_for("isl")
+    signs, queries = DATA.signs("isl/signs.csv"), DATA.signs("isl/queries.csv")
+    rows, shared = [], {}
+    for size in (1, 5, 20, 100, len(signs) - 1):
+        answers = {False: [], True: []}
+        for seed, (query, _) in enumerate(product(queries, range(5 if size <= 100 else 1))):
+            own = [sign for sign in signs if sign.gloss == query.gloss]
+            others = shuffled([sign for sign in signs if sign.gloss != query.gloss], seed)
+            for present, answered in answers.items():
+                chosen = (own * present + others)[:size]
+                examples = LabelledExamples.of(chosen, descriptions=shared)
+                _, scores = score_query(make_matcher(examples), query.segment)
+                right = present and scores.similarity.argmax() == 0
+                answered.append((not scores.confident[0], scores.confidence.max(), right))
+        absent, present = (np.array(answered, float).T for answered in answers.values())
+        error = calibration_error(*np.hstack([absent, present])[1:])
+        rows.append([size, f"{absent[0].mean():.1%}", f"{present[0].mean():.1%}", f"{error:.3f}"])
+    header = ["Signs", "No close match, sign absent", "No close match, sign present",
+              "Calibration error"]  # fmt: skip
+    report("foreign", header, rows)
 
 
 def twins(trial, encoder):
@@ -204,4 +233,4 @@ def first_match(found, gloss):
     return best.score, gloss in (best.gloss, *best.also)
 
 
-BENCHMARKS = confidence, reliability
+BENCHMARKS = confidence, foreign, reliability

@@ -10,10 +10,10 @@ from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.encoder import load_weights
 from signdex.spotting import moments
-from signdex.spotting.methods import make_namer
+from signdex.spotting.methods import make_span_spotter
 from signdex.spotting.occurrences import CLIP_ID, SoughtClip, occurrences
 from signdex.spotting.settings import LEAST_SCORE
-from signdex.spotting.spans import BoundarySpotter, SpanSpotter
+from signdex.spotting.spotters import BoundarySpotter, SpanSpotter
 from signdex.spotting.transcriber import Transcriber
 from signdex.training.own_boundaries import Stretch, fit_own_boundaries
 from signdex.training.splicing import Sentence
@@ -87,9 +87,7 @@ def corpus(_):
     for trial, model in signer_folds(DATA, "train"):
         taught, read = trial.passages[::2], trial.passages[1::2]
         few, many = (SpottingTrial(read, signs_in(some)) for some in (taught[:7], taught))
-        stretches = [[Stretch(Sentence(p.track, p.glosses, p.spans), p.spans)] for p in taught]
-        trained, _, test = fit_own_boundaries(stretches, model)
-        trained = trained if test.adopted else model
+        trained = fitted_if_better(model, taught)
         for name, counts in {
             "no dictionary": few.run(BoundarySpotter(trial.examples, model)),
             "about 30 signs, spans only": few.run(BoundarySpotter(few.examples, model)),
@@ -100,6 +98,20 @@ def corpus(_):
         }.items():
             totals[name] = totals.get(name, Tally()) + counts
     report_rows("corpus", [row(name, counts) for name, counts in totals.items()])
+
+
+def fitted_if_better(model, passages):
+    """As `train -d` fits it. Each sign's id is the index of its passage."""
+    stretches = [
+        [Stretch(Sentence(one.track, one.glosses, one.spans), [index] * len(one.spans))]
+        for index, one in enumerate(passages)
+    ]
+
+    def without(ids):
+        return signs_in(one for index, one in enumerate(passages) if index not in ids)
+
+    trained, _, test = fit_own_boundaries(stretches, model, without)
+    return trained if test.adopted else model
 
 
 def phoenix(_):
@@ -146,7 +158,7 @@ def given_spans(_):
     for name, folds in trials.items():
         right = []
         for passages, examples in folds:
-            namer = make_namer(examples)
+            namer = make_span_spotter(examples)
             for one in passages:
                 for gloss, sign in zip(one.glosses, namer.name(one.track, one.spans), strict=True):
                     listed = [match.gloss for match in sign.candidates]

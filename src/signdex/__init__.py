@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from signdex.spotting.transcriber import Transcriber as Transcriber
     from signdex.spotting.transcriber import spot as spot
     from signdex.track import Track as Track
-    from signdex.training.own_encoder import train as train
+    from signdex.training.own_models import train as train
 
 _HOMES = {
     "AddReport": "dictionary.adding.report",
@@ -55,7 +55,7 @@ _HOMES = {
     "spot": "spotting.transcriber",
     "spot_files": "batches",
     "track_recording": "recordings",
-    "train": "training.own_encoder",
+    "train": "training.own_models",
 }
 __all__ = ["InputError", "SigndexError"]
 __all__ += list(_HOMES)

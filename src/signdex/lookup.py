@@ -39,6 +39,7 @@ from signdex.support.arrays import Floats, Ints
 from signdex.support.jobs import run_jobs
 from signdex.track import SIDES, Side, Span, Track
 from signdex.tracking import Person, TrackingOptions
+from signdex.tracking.tracker import LOW_LIGHT
 from signdex.video.frames import DAMAGED
 
 SEVERAL = "the recording seems to hold several signs."
@@ -201,7 +202,7 @@ class Searcher:
 
         parts = find_signs(matcher, query, float(confidence[0]))
         doubts = [_several_warning(len(parts))] if parts else []
-        if segment.span_found and not parts and is_fidget(segment):
+        if (segment.span_found or segment.open_ended) and not parts and is_fidget(segment):
             doubts = [FIDGET]
         if doubts and confidence[0] > DOUBTED:
             confidence = confidence * (DOUBTED / confidence[0])
@@ -306,8 +307,8 @@ def read_query(
         try:
             segment = find_segment(track, start=start, end=end, hands=hands, dominant=dominant)
         except InputError as error:
-            damage = [text for text in track.warnings if text.startswith(DAMAGED)]
-            raise InputError(". ".join([explain(error, source), *damage])) from None
+            causes = [text for text in track.warnings if text.startswith((DAMAGED, LOW_LIGHT))]
+            raise InputError(". ".join([explain(error, source), *causes])) from None
         if images and is_video(source):
             # A reading without the images could not be weighed against this one.
             return replace(segment, hand_images=cut_hand_images(source, segment), rivals=())

@@ -131,6 +131,25 @@ def test_each_of_several_signs_is_offered(own, rests):
     assert own.search(track, start=start, end=end).signs == ()
 
 
+def test_a_start_alone_does_not_say_that_there_is_one_sign(built_in, data):
+    assert built_in.search(data / "aslearn/sentences/cheeseluncheat.mp4", start=0.5).signs
+    assert FIDGET in built_in.search(data / "cases/head-scratch.pose", start=0.5).warnings
+
+
+def test_a_real_sign_at_a_learners_pace_is_no_fidget(built_in, data):
+    track = load_track(data / "aslearn/signs/orange.mp4")
+    result = built_in.search(replace(track, times=1.5 * track.times))
+    assert (result.matches[0].gloss, result.warnings) == ("orange", ())
+
+
+def test_a_real_foreign_sign_is_not_close_merely_for_being_unlike_asl(data, tmp_path):
+    dictionary = Dictionary.create(tmp_path)
+    with dictionary.writing() as writer:
+        writer.add_example(Filing("actor"), find_segment(load_track(data / "isl/signs/actor.pose")))
+    searcher, queries = Searcher(dictionary), sorted(data.glob("isl/queries/*.pose"))[::3]
+    assert sum(searcher.search(query).confident for query in queries) <= len(queries) / 10
+
+
 def test_the_hands_that_were_given_hold_for_each_of_several_signs(own):
     track = joined(sign_track(0, PLAIN), sign_track(4, PLAIN))
     assert [sign.segment.hands for sign in own.search(track).signs] == [1, 1]

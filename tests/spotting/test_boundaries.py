@@ -15,10 +15,10 @@ from signdex.evaluation.measures import tally_segments
 from signdex.formats.transcripts import render
 from signdex.matching.learned.motion import Motion
 from signdex.matching.segment import Segment
-from signdex.spotting.by_embedding import Lattice
+from signdex.spotting.boundary_model import RATE, moment_features
+from signdex.spotting.by_embedding import LookUps
 from signdex.spotting.habits import likelihoods
 from signdex.spotting.methods import make_spotter
-from signdex.spotting.moments import RATE, moment_features
 from signdex.spotting.results import TimedSign
 from signdex.track import Span
 from signdex.training.hurrying import Citation
@@ -110,8 +110,8 @@ def test_a_tremor_that_only_a_fast_camera_shows_is_not_read():
 
 def test_twins_share_a_close_match_and_a_far_rival_does_not():
     evidence = np.array([[9, 6], [9, -3]], np.float32)
-    lattice = Lattice(None, None, None, np.logaddexp(*evidence.T), None, evidence)
-    odds, totals = lattice.odds_of_signs(0)
+    looked_up = LookUps(None, np.logaddexp(*evidence.T), None, evidence)
+    odds, totals = looked_up.odds_of_signs(0)
     beside_twin, alone = odds[:, 0] / totals
     assert 0.5 < beside_twin < 0.75 < 0.98 < alone
 
@@ -125,6 +125,14 @@ def test_hands_that_stay_in_mid_air_are_not_signing():
     still = Span(frozen.times[held] + 1, frozen.times[held + 150] - 1)
     assert found
     assert not [sign for sign in found if sign.start < still.end and sign.end > still.start]
+
+
+def test_a_real_sign_that_is_held_is_no_spelled_word(data):
+    track = signdex.track_recording(data / "aslearn/signs/dad.mp4")
+    held = int(np.searchsorted(track.times, 1.2))
+    frames = np.concatenate([np.arange(held), np.full(60, held), np.arange(held, len(track))])
+    frozen = replace(track.take(frames), times=np.arange(len(frames)) / 15)
+    assert max(sign.end - sign.start for sign in signdex.spot(frozen).signs) < 1.5
 
 
 def test_a_spelled_word_is_one_span_of_its_own_kind_with_no_gloss():
@@ -159,6 +167,25 @@ def test_spans_are_as_wide_as_those_of_the_corpus():
         return sum(sign.end - sign.start for sign in found)
 
     assert seconds_marked(0.08) > seconds_marked(0) + 0.08 * len(spliced()[5].spans)
+
+
+def test_spans_are_as_tight_as_those_of_the_corpus():
+    cut = [
+        Segment(one.track, sign.span.widened((sign.start - sign.end) / 4), 2, "right")
+        for one in spliced()[:6]
+        for sign in unnamed().spot(one.track)
+    ]
+    boundaries = unnamed(ExampleList(cut, np.arange(len(cut)))).boundaries
+    assert boundaries.stretch == pytest.approx(0.5, abs=0.05)
+
+
+def test_spans_are_as_fine_as_those_of_the_corpus():
+    cut = [
+        Segment(one.track, sign.span, 2, "right")
+        for one in spliced()
+        for sign in unnamed().spot(one.track, fineness=4)
+    ]
+    assert unnamed(ExampleList(cut, np.arange(len(cut)))).boundaries.fineness > 0
 
 
 def test_isolated_examples_teach_no_habit():

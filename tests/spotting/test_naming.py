@@ -5,9 +5,8 @@ import pytest
 
 from signdex.evaluation.ranking import Labelled, LabelledExamples
 from signdex.matching.span import find_segment
-from signdex.spotting.decoding import PAUSE, SignOrder
-from signdex.spotting.methods import make_namer
-from signdex.spotting.naming import in_context
+from signdex.spotting.methods import make_span_spotter
+from signdex.spotting.order import PAUSE, SignOrder, in_context
 from signdex.spotting.tokens import measure_tokens
 from signdex.track import Span, Track
 from tests.synthetic import path_only, sentence
@@ -33,7 +32,7 @@ def test_bare_paths_are_named(face):
             examples.append(Labelled(str(sign), find_segment(path, start=start, end=end)))
     track, spans = sentence([3, 1, 0], 0)
     awkward = [Span(0, 0), Span(0.01, 0.2), Span(spans[0].start, spans[0].start), track.whole]
-    named = make_namer(LabelledExamples.of(examples)).name(
+    named = make_span_spotter(LabelledExamples.of(examples)).name(
         path_only(track, face=face), spans + awkward
     )
     assert [sign.candidates[0].gloss for sign in named[:3]] == ["3", "1", "0"]
@@ -45,7 +44,7 @@ def test_the_same_spans_on_two_tiers_get_the_same_names():
     track, spans = sentence([0, 1, 0, 1, 3])
     path = path_only(track)
     cuts = [find_segment(path, start=start, end=end) for start, end in spans]
-    namer = make_namer(LabelledExamples.of(map(Labelled, "ababc", cuts)))
+    namer = make_span_spotter(LabelledExamples.of(map(Labelled, "ababc", cuts)))
     once, twice = (namer.name(path, spans * tiers) for tiers in (1, 2))
     assert [sign.candidates for sign in twice] == [sign.candidates for sign in once] * 2
 

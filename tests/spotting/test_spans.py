@@ -11,8 +11,8 @@ from signdex.lookup import Match
 from signdex.matching.paths.shapes import warped_costs
 from signdex.matching.segment import Segment
 from signdex.spotting.by_embedding import without_repeats
-from signdex.spotting.decoding import PAUSE, SignOrder
 from signdex.spotting.methods import make_spotter
+from signdex.spotting.order import PAUSE, SignOrder
 from signdex.spotting.results import TimedSign
 from signdex.spotting.untracked import find_untracked
 from signdex.support.arrays import along_path

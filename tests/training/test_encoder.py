@@ -8,12 +8,13 @@ from click.testing import CliRunner
 from signdex.cli.training import train_command as command
 from signdex.dictionary import Dictionary, Filing
 from signdex.errors import SigndexError
+from signdex.evaluation.measures import clearly_better
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
 from signdex.lookup import Searcher
 from signdex.matching.learned import LearnedMatcher, shipped_encoder
 from signdex.matching.learned.motion import read_motion
 from signdex.matching.learned.network import Architecture, Layers, as_right_hands, head, trunk
-from signdex.training import own_encoder
+from signdex.training import own_models
 from signdex.training.recipe import Recipe
 from tests.dictionaries import segment, small_dictionary
 
@@ -88,9 +89,9 @@ def test_signs_that_share_a_word_are_not_rivals():
 
 def test_only_a_gain_beyond_noise_counts():
     rivals = np.array([1, 2, 3, 1, 5, 1, 2, np.inf])
-    assert own_encoder.clearly_better(np.ones(8), rivals)
-    assert not own_encoder.clearly_better(rivals, rivals)
-    assert not own_encoder.clearly_better(np.array([2, 1, 1, 1, 5, 1, 2, np.inf]), rivals)
+    assert clearly_better(1 - 1 / rivals)
+    assert not clearly_better(np.zeros(8))
+    assert not clearly_better(1 / np.array([2, 1, 1, 1, 5, 1, 2, np.inf]) - 1 / rivals)
 
 
 def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypatch):
@@ -106,8 +107,8 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
     assert "unchanged" in result.output
     assert Searcher(dictionary).prepare().matcher.encoder.key == shipped_encoder().key
 
-    monkeypatch.setattr(own_encoder, "clearly_better", lambda ranks, rivals: True)
-    report = own_encoder.train(dictionary, passes=1)
+    monkeypatch.setattr(own_models, "clearly_better", lambda gains: True)
+    report = own_models.train(dictionary, passes=1)
     assert report.queries == 21
     assert not {example.signer for example in taught} & set(report.held_out_signers)
     own = Searcher(dictionary).prepare().matcher.encoder
@@ -117,14 +118,14 @@ def test_a_dictionary_adopts_an_encoder_only_if_it_is_better(tmp_path, monkeypat
 
 def test_one_signer_cannot_test_an_encoder(tmp_path):
     with pytest.raises(SigndexError, match="more signers"):
-        own_encoder.train(small_dictionary(tmp_path))
+        own_models.train(small_dictionary(tmp_path))
 
 
 def test_one_signer_spelled_two_ways_is_not_tested_on_themselves(tmp_path):
     dictionary = Dictionary.create(tmp_path)
     with dictionary.writing() as writer:
-        for sign in range(own_encoder.FEWEST_QUERIES):
+        for sign in range(own_models.FEWEST_QUERIES):
             for signer in ("Ana", "ana"):
                 writer.add_example(Filing(str(sign), signer=signer), segment(0, 0))
     with pytest.raises(SigndexError, match="more signers"):
-        own_encoder.train(dictionary, passes=1)
+        own_models.train(dictionary, passes=1)

@@ -21,18 +21,22 @@ def halved(seed):
     return path_only(track), [half for both in halves for half in both]
 
 
-@pytest.fixture
-def corpus(tmp_path, monkeypatch):
-    monkeypatch.setattr(own_boundaries, "_MOMENTS", 3000)
-    dictionary = Dictionary.create(tmp_path)
+def cut_from(annotated, folder):
+    dictionary = Dictionary.create(folder)
     with dictionary.writing() as writer:
         for seed in range(11):
-            track, spans = halved(seed)
+            track, spans = annotated(seed)
             recording = writer.add_recording(Recording(str(seed), pack_track(track)))
             for place, span in enumerate(spans):
                 segment = Segment(track, span, 2, "right")
                 writer.add_example(Filing(str(place)), segment, recording=recording)
     return dictionary
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.setattr(own_boundaries, "_MOMENTS", 3000)
+    return cut_from(halved, tmp_path)
 
 
 def test_a_corpus_keeps_a_better_boundary_model_until_an_example_is_withdrawn(corpus):
@@ -54,3 +58,17 @@ def test_a_model_that_is_no_better_is_not_kept(corpus, monkeypatch):
     (corpus.folder / "boundaries.npz").write_text("cut short")
     with pytest.raises(signdex.SigndexError, match="boundary model cannot be read"):
         signdex.spot(halved(0)[0], corpus)
+
+
+def test_the_shipped_model_is_tested_with_the_habits_that_spotting_takes(tmp_path, monkeypatch):
+    monkeypatch.setattr(own_boundaries, "_MOMENTS", 3000)
+    monkeypatch.setattr(own_boundaries, "fit", lambda mixture, steps, start, **_: start)
+
+    def late(seed):
+        track, spans = sentence([(seed + place) % 6 for place in range(10)], seed)
+        return path_only(track), [Span(start + 0.3, end + 0.3) for start, end in spans]
+
+    corpus = cut_from(late, tmp_path)
+    with_habits = signdex.train(corpus).boundaries.shipped
+    monkeypatch.setattr(own_boundaries, "following", lambda boundaries, examples: boundaries)
+    assert with_habits > signdex.train(corpus).boundaries.shipped + 0.2

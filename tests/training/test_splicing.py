@@ -3,7 +3,7 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
-from signdex.spotting.moments import NO_SIGN, STATES
+from signdex.spotting.boundary_model import NO_SIGN, STATES
 from signdex.training.boundaries import fit, from_splices, with_hands
 from signdex.training.hurrying import Citation, joints_of, poses_of
 from signdex.training.splicing import Sentence, sentences

@@ -13,7 +13,7 @@ from signdex.batches.outputs import Output
 from signdex.dictionary import Dictionary, DictionaryLike
 from signdex.errors import InputError
 from signdex.formats.spans import GivenSpan
-from signdex.matching.methods import encoder_revision
+from signdex.matching.methods import own_models_revision
 from signdex.recordings import Cache, is_video, load_signers, progress_in_terminal, with_run_up
 from signdex.spotting.occurrences import SoughtClip
 from signdex.spotting.results import SpotResult
@@ -76,7 +76,7 @@ class SpotJob:
             arrays = self.view.segment.track.per_frame().values()
             points = b"".join(values.tobytes() for values in arrays)
             clip = hashlib.sha256(points).hexdigest(), self.view.gloss
-        state = opened.about(), opened.revision(), encoder_revision(opened.folder)
+        state = opened.about(), opened.revision(), own_models_revision(opened.folder)
         settings, file = self.settings, self.settings.span_file
         # Files count by their content, and not by their names.
         spans = content_digest(file) if file else settings.spans

@@ -106,7 +106,7 @@ def train_command(
 
 
 def _train_dictionary(dictionary: Path | None, public: bool, passes: int | None, seed: int) -> None:
-    from signdex.training.own_encoder import train
+    from signdex.training.own_models import train
 
     report = train(dictionary, public=public, passes=passes, seed=seed)
     if spans := report.boundaries:

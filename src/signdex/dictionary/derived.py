@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from signdex.dictionary.snapshot import OutdatedError
 from signdex.dictionary.store import Dictionary
-from signdex.matching.methods import encoder_revision
+from signdex.matching.methods import own_models_revision
 
 Value = TypeVar("Value")
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ class Derived(Generic[Value]):
 
     def _current(self) -> Value:
         with self._lock:
-            state = self._dictionary.revision(), encoder_revision(self._dictionary.folder)
+            state = self._dictionary.revision(), own_models_revision(self._dictionary.folder)
             latest = self._latest
             if latest is None or latest[0] != state:
                 latest = self._latest = state, self._build()

@@ -37,6 +37,11 @@ def rank(similarity: Floats, correct: Ints | Sequence[int]) -> float:
     return 1.0 + int(np.count_nonzero(~(np.delete(similarity, correct) < best)))
 
 
+def clearly_better(gains: Floats) -> bool:
+    """Whether the mean of some paired gains is more than its standard error."""
+    return len(gains) > 2 and bool(gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5)
+
+
 def signs_by_word(words_of_signs: Iterable[Collection[str]]) -> dict[str, list[int]]:
     """For each word, the signs that are correct for it, given each sign's gloss and `also`."""
     signs: dict[str, list[int]] = {}

@@ -14,7 +14,7 @@ from signdex.dictionary.decisions import stored_footage
 from signdex.errors import count
 from signdex.evaluation.measures import MISS, rank, signs_by_word
 from signdex.matching.matcher import Describe, Examples, Matcher, SomeExamples
-from signdex.matching.methods import encoder_revision
+from signdex.matching.methods import own_models_revision
 from signdex.matching.readings import score_query
 from signdex.matching.segment import Segment
 from signdex.support.arrays import Ints
@@ -216,7 +216,7 @@ def left_out_remarks(
         f"the dictionary holds the very recording of {count(affected, noun)}. Each was measured "
         "without its own recording, so a sign that has no other example counts as a miss."
     ]
-    if dictionary and encoder_revision(dictionary.folder):
+    if dictionary and own_models_revision(dictionary.folder):
         remarks.append(
             "the dictionary's own models may have been trained on those recordings, which makes "
             "the figures too good. Evaluate recordings that it does not hold."

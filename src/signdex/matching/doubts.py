@@ -5,6 +5,8 @@ Lengths are in shoulder widths and times in seconds.
 
 import numpy as np
 
+from signdex.matching.learned import shipped_encoder
+from signdex.matching.learned.motion import read_segment
 from signdex.matching.rest import find_posture
 from signdex.matching.segment import Segment, can_be_placed
 from signdex.matching.span import MID_AIR
@@ -30,6 +32,9 @@ SELECTED = 0.4
 STRAIGHT, SPREAD = 1.8, 1.6
 """A straight finger's reach, and how much farther apart spread fingertips are than knuckles."""
 MOTIONLESS = 0.02
+SLOWEST, WHOLE = 2.0, 1.5
+"""A learner's sign may linger so many times as long, if the encoder gives it these log-odds of
+being one whole sign."""
 AROUND = 2.0
 """How far around the span a hand is watched, since a long hold is cut from the span."""
 
@@ -56,6 +61,7 @@ def is_fidget(segment: Segment) -> bool:
     posture = find_posture(track)
     poses = posture.poses(track)
     inside = (track.times >= segment.span.start) & (track.times <= segment.span.end)
+    merely_slow = False
     for side in (0, 1) if segment.hands == 2 else [SIDES.index(segment.dominant)]:
         up = posture.raised[:, side]
         if (signing := up & inside).sum() < 4:
@@ -73,9 +79,16 @@ def is_fidget(segment: Segment) -> bool:
             deliberate = _is_deliberate(track.joints[signing, side])
             longest = LONGEST_DELIBERATE if deliberate else LONGEST_AT_HEAD
         longest += PER_SPEED * speed
-        if not _lingering(own, poses[up, side], np.gradient(track.times)[up]) > longest:
+        lingering = _lingering(own, poses[up, side], np.gradient(track.times)[up])
+        if not lingering > longest:
             return False
-    return True
+        merely_slow |= lingering < SLOWEST * longest
+    return not (merely_slow and _looks_whole(segment))
+
+
+def _looks_whole(segment: Segment) -> bool:
+    _, wholeness = shipped_encoder().embed_spans(read_segment(segment), np.array([segment.span]))
+    return bool(wholeness[0] > WHOLE)
 
 
 def _is_deliberate(joints: Floats) -> bool:

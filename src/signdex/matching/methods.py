@@ -65,7 +65,7 @@ def own_model(folder: Path | None, name: str, load: Callable[[Path], Model]) -> 
         ) from error
 
 
-def encoder_revision(folder: Path) -> int | None:
+def own_models_revision(folder: Path) -> int | None:
     """Differs whenever one of a dictionary's `OWN_MODELS` is made, replaced or deleted."""
     files = (folder / name for name in OWN_MODELS)
     return sum(own.stat().st_mtime_ns for own in files if own.exists()) or None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from signdex.matching.matcher import Matcher, Scores
+from signdex.matching.matcher import LEAST_BEST, Matcher, Scores
 from signdex.matching.segment import Segment
 
 RIVAL_PRIOR = 0.15
@@ -35,6 +35,6 @@ def score_query(matcher: Matcher, query: Segment) -> tuple[Segment, Scores]:
     order = np.lexsort((scores.similarity[best], confidence[0]))
     similarity = np.sort(scores.similarity[best])[order.argsort()][None]
     supported = (shares * ~elsewhere) @ scores.confidence[:, order[-1]] >= confidence.max() / 2
-    confident = scores.confident[[best]] & supported
+    confident = scores.confident[[best]] & supported & (confidence.max() >= LEAST_BEST)
     joint = replace(scores, similarity=similarity, confidence=confidence, confident=confident)
     return readings[best], joint

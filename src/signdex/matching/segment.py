@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from signdex.support.arrays import Floats, bridged
+from signdex.support.arrays import Floats, bridged, length
 from signdex.track import FACES_PER_SHOULDER_WIDTH, Side, Span, Track
 
 Hands = Literal[1, 2]
@@ -33,6 +33,8 @@ class Segment:
     """(4, 50, 50) The paper's hand images, where there were pixels to cut them from."""
     span_found: bool = False
     """Nobody gave `span`, so a matcher may look a little beyond it."""
+    open_ended: bool = False
+    """Only one end of `span` was given, so nobody has said that it holds one sign."""
     rivals: tuple["Segment", ...] = ()
     """Less likely readings of the same recording, which `readings.score_query` lets match too."""
 
@@ -46,11 +48,6 @@ class Anchor(NamedTuple):
     def apply(self, points: Floats) -> Floats:
         """Express (..., 2) points of the Track relative to this anchor."""
         return (points - self.origin) / np.float32(self.scale)
-
-
-def find_anchor(track: Track, span: Span) -> Anchor:
-    """The face at the start of `span` or, if the Track has no face, the span's own extent."""
-    return face_anchor(track, span.start) or extent_anchor(track.during(span).centres)
 
 
 def has_face(track: Track) -> bool:
@@ -96,19 +93,15 @@ def face_scale(track: Track) -> float:
 
 def body_scale(track: Track) -> float:
     """One shoulder width for a whole recording, from the best evidence that it holds."""
-    if width := _typical(_length(track.shoulders[:, 0] - track.shoulders[:, 1])):
+    if width := _typical(length(track.shoulders[:, 0] - track.shoulders[:, 1])):
         return width
     if size := _typical(track.face_size):
         return size * FACES_PER_SHOULDER_WIDTH
-    if palm := _typical(_length(track.joints[:, :, 9] - track.joints[:, :, 0])):
+    if palm := _typical(length(track.joints[:, :, 9] - track.joints[:, :, 0])):
         return palm / PALM_LENGTH
-    if reach := _typical(_length(track.centres - track.nose[:, None]), share=0.95):
+    if reach := _typical(length(track.centres - track.nose[:, None]), share=0.95):
         return reach / REACH
     return extent_anchor(track.centres).scale if track.seen.any() else 1.0
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
 
 
 def _typical(lengths: Floats, share: float = 0.5) -> float:

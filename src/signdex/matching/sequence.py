@@ -15,6 +15,7 @@ from signdex.matching.matcher import Matcher
 from signdex.matching.segment import Hands, Segment
 from signdex.matching.span import find_segment, sign_bouts
 from signdex.support.arrays import Floats
+from signdex.support.sequences import best_sequence
 from signdex.track import Span, Track
 
 SAME_SIGN = 0.5
@@ -41,9 +42,9 @@ def find_signs(matcher: Matcher, query: Segment, score: float) -> list[Segment]:
     `score` is that of the best match for the query's own span.
     """
     track = query.track
-    if not (query.span_found and track.timed):
+    if not ((query.span_found or query.open_ended) and track.timed):
         return []
-    bouts = sign_bouts(track, query.span)
+    bouts = [query.span] if query.open_ended else sign_bouts(track, query.span)
     if len(bouts) == 1 and np.ptp(query.span) < SHORTEST_SENTENCE:
         return []
 
@@ -124,9 +125,4 @@ def _best_spans(matcher: LearnedMatcher, track: Track, cuts: Floats) -> list[Spa
     seconds = np.minimum(spans[:, 1] - spans[:, 0], 1.5)
     known = np.logaddexp(0, np.logaddexp.reduce(evidence, axis=1) + 1)
     gains = wholeness * np.sqrt(seconds) + MATCH_WEIGHT * seconds * known
-    best: list[tuple[float, list[Span]]] = [(0.0, [])] * len(cuts)
-    for (first, last), span, gain in zip(pairs, spans.tolist(), gains.tolist(), strict=True):
-        total, chosen = best[first]
-        if total + gain > best[last][0]:
-            best[last:] = [(total + gain, [*chosen, Span(*span)])] * (len(cuts) - last)
-    return best[-1][1]
+    return [Span(*span) for span in spans[best_sequence(spans, gains)].tolist()]

@@ -56,7 +56,10 @@ OVERHANG = 0.25
 NO_HAND = "no hand was found; record the sign with the hands in view and in good light"
 GLIMPSE = "a hand was only glimpsed; record the whole sign with the hands in view"
 MOTIONLESS = "the hand never moves, and its shape and place are unknown; record the whole sign"
-AT_REST = "the hands never leave rest; record a sign, or give its start and end"
+AT_REST = (
+    "the hands never leave rest; record a sign with the signing hand in the picture, or give its "
+    "start and end"
+)
 
 
 def find_segment(
@@ -134,6 +137,7 @@ def _readings(
         return Segment(
             _with_hands_swapped(track) if misnamed else track, span, hands or count,
             dominant or side, hands_given=hands is not None, span_found=span_found,
+            open_ended=(start is None) != (end is None),
         )  # fmt: skip
 
     if start is not None and end is not None:
@@ -219,7 +223,7 @@ def _bouts(track: Track, posture: Posture) -> list[Ints]:
     frames = np.flatnonzero(posture.raised.any(axis=1))
     if not len(frames) or not posture.rests:
         return [frames] if len(frames) else []
-    aloft = _heights(posture.places[frames]) < MID_AIR
+    aloft = _upper_depths(posture.places[frames]) < MID_AIR
     longest = np.where(aloft[:-1] & aloft[1:], LONGEST_LOSS, PAUSE)
     apart = (np.diff(track.times[frames]) > longest) & (np.diff(frames) > 1)
     return np.split(frames, np.flatnonzero(apart) + 1)
@@ -249,8 +253,8 @@ def _opens_on_signing(track: Track, posture: Posture, bout: Ints) -> bool:
     opening = bout[track.times[bout] <= track.times[0] + 2 * EDGE]
     if not len(opening) or track.times[bout[0]] > track.times[0] + EDGE:
         return False
-    heights = _heights(posture.places[opening])
-    return bool(heights[0] < WAIST - LIFT and heights[0] - heights.min() < LIFT)
+    depths = _upper_depths(posture.places[opening])
+    return bool(depths[0] < WAIST - LIFT and depths[0] - depths.min() < LIFT)
 
 
 def _dip_after_hold(track: Track, posture: Posture, bout: Ints) -> int:
@@ -270,7 +274,7 @@ def _dip_after_hold(track: Track, posture: Posture, bout: Ints) -> int:
 
 def _weight(times: Floats, places: Floats) -> float:
     """Signs last longer and go higher than fidgets do."""
-    lift = np.clip(WAIST - _heights(places), 0.15, 0.8).mean()
+    lift = np.clip(WAIST - _upper_depths(places), 0.15, 0.8).mean()
     return float(lift * (times[-1] - times[0]))
 
 
@@ -295,13 +299,13 @@ def _trimmed(track: Track, posture: Posture, bout: Ints) -> Span:
     return Span(float(times[first]), float(times[last]))
 
 
-def _heights(places: Floats) -> Floats:
+def _upper_depths(places: Floats) -> Floats:
     """The depth of the upper hand in each frame."""
     return np.asarray(np.fmin(places[:, 0, 1], places[:, 1, 1]))
 
 
 def _upper_hand(times: Floats, places: Floats) -> Floats:
-    """Like `_heights`, but without a jump wherever the upper hand is lost for a moment."""
+    """Like `_upper_depths`, but without a jump wherever the upper hand is lost for a moment."""
     depths = places[..., 1].copy()
     for hand in depths.T:
         known = np.isfinite(hand)

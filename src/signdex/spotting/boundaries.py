@@ -11,9 +11,8 @@ from functools import cache
 import numpy as np
 
 from signdex.data import read_constants
-from signdex.matching.learned.motion import read_motion
-from signdex.spotting.decoding import batches, best_sequence, chances, spans_between
-from signdex.spotting.moments import (
+from signdex.matching.learned.motion import Motion, read_motion
+from signdex.spotting.boundary_model import (
     DURATIONS,
     END,
     NO_SIGN,
@@ -25,7 +24,8 @@ from signdex.spotting.moments import (
     STATES,
     BoundaryModel,
 )
-from signdex.support.arrays import Bools, Floats, Ints
+from signdex.support.arrays import Bools, Floats, Ints, resampled
+from signdex.support.sequences import batches, best_sequence, chances, spans_between
 from signdex.track import Span, Track
 
 SHORTEST, LONGEST = 0.08, 3.0
@@ -42,6 +42,8 @@ _FAINTEST_EDGE = -5.0
 """The least log-odds of a peak that may be a start or an end, and the most that either costs."""
 _SUREST = 3.0
 """The log-odds beyond which a moment is not believed."""
+_HOLD, _STIR = 0.8, 0.04
+"""Hands that move less than these shoulder widths in these seconds are not signing."""
 _SHARED = 0.75
 """Moments at each end of a span that its neighbour may claim too, since signs often touch."""
 
@@ -139,6 +141,8 @@ class Boundaries:
     """The log-odds added for each span. More gives more spans, and shorter ones."""
     margins: tuple[float, float] = (0.0, 0.0)
     """Seconds by which a span starts earlier, and ends later, than the model has it."""
+    stretch: float = 1.0
+    """What a span's length is multiplied by, before the margins."""
 
     def finer(self, fineness: float) -> "Boundaries":
         return replace(self, fineness=self.fineness + fineness)
@@ -169,11 +173,15 @@ class Boundaries:
         chosen = proposals.take(self.choose(proposals)[0])
         return list(zip(self.marked(chosen.spans, track), chosen.spelled.tolist(), strict=True))
 
+    def adjusted(self, spans: Floats) -> Floats:
+        """Each of the model's (count, 2) spans with its stretch and margins."""
+        middles, halves = spans.mean(axis=1), self.stretch * np.diff(spans)[:, 0] / 2
+        before, after = (np.maximum(halves + margin, SHORTEST / 2) for margin in self.margins)
+        return np.column_stack([middles - before, middles + after])
+
     def marked(self, spans: Floats, track: Track) -> list[Span]:
-        """A reading's spans with their margins, inside the recording and without overlap."""
-        middles = spans.mean(axis=1)
-        starts = np.minimum(spans[:, 0] - self.margins[0], middles - SHORTEST / 2)
-        ends = np.maximum(spans[:, 1] + self.margins[1], middles + SHORTEST / 2)
+        """A reading's adjusted spans, inside the recording and without overlap."""
+        middles, (starts, ends) = spans.mean(axis=1), self.adjusted(spans).T
         between = np.clip((ends[:-1] + starts[1:]) / 2, middles[:-1], middles[1:])
         starts = np.maximum(starts, np.append(track.times[0], between))
         ends = np.minimum(ends, np.append(between, track.times[-1]))
@@ -249,9 +257,20 @@ def _judged(track: Track, times: Floats, model: BoundaryModel) -> Floats:
     for rows in windows(times):
         context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
         near = slice(*np.searchsorted(times, context))
-        judged = model.judge(read_motion(track.during(context), context), times[near])
+        motion = read_motion(track.during(context), context)
+        judged = model.judge(motion, times[near])
+        if track.during(context).has_joints:
+            held = _is_held(motion, times[near])
+            judged[held, NO_SIGN] = judged[held, STATES].max(axis=1) + _SUREST
         outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
     return outputs
+
+
+def _is_held(motion: Motion, times: Floats) -> Bools:
+    """Whether no fingertip stirs around each of the times. The model takes that for spelling."""
+    around = times + np.linspace(-_HOLD, _HOLD, 9)[:, None] / 2
+    tips = resampled(motion.joints[:, :, ::4, :2], motion.times, around)
+    return np.asarray(np.ptp(tips, axis=0).max(axis=(1, 2, 3)) < _STIR)
 
 
 def _summed(values: Floats, nodes: Ints) -> Floats:

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from signdex.dictionary import Sign
+from signdex.matching.doubts import LONGEST_AT_HEAD, is_fidget
 from signdex.matching.learned import LearnedMatcher
-from signdex.matching.span import find_segment
 from signdex.spotting.boundaries import Boundaries, Proposals, overlaps, windows
 from signdex.spotting.habits import likelihoods, usual_durations, words_of
+from signdex.spotting.naming import segment_at
 from signdex.spotting.results import CANDIDATES, NamedExamples, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
 from signdex.track import Span, Track
@@ -36,11 +37,9 @@ and which is nearer says little."""
 
 
 @dataclass(frozen=True)
-class Lattice:
-    """The proposed spans of a Track, with all that is known about each."""
+class LookUps:
+    """What the encoder and the dictionary say of each of some spans."""
 
-    track: Track
-    proposals: Proposals
     wholeness: Floats
     known: Floats
     """The log-odds that it is some sign of the dictionary."""
@@ -56,21 +55,13 @@ class Lattice:
         return odds, 1 + others + odds.sum(axis=1)
 
 
-class SpanScorer:
-    """The matcher's evidence, with what is known of signs in sentences."""
+@dataclass(frozen=True)
+class Lattice:
+    """The proposed spans of a Track, with all that is known about each."""
 
-    def __init__(self, matcher: LearnedMatcher, examples: NamedExamples) -> None:
-        self._matcher, self._durations = matcher, usual_durations(examples)
-        rarity = math.log1p(SMALL_DICTIONARY / examples.sign_count)
-        self._priors = (likelihoods(examples.entries) - rarity).astype(np.float32)
-
-    def score(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
-        """As search would score each span, but without assuming that the sign is listed."""
-        evidence, wholeness = self._matcher.score_spans(track, spans)
-        if self._durations is not None:
-            excess = np.log(np.maximum(np.diff(spans) / (_LEEWAY * self._durations), 1))
-            evidence = evidence - 0.5 * (excess / _LENGTH_SPREAD) ** 2
-        return evidence + self._priors, wholeness
+    track: Track
+    proposals: Proposals
+    looked_up: LookUps
 
 
 class EmbeddingSpotter:
@@ -79,8 +70,10 @@ class EmbeddingSpotter:
     ) -> None:
         self._examples, self._signs = examples, examples.entries
         self._matcher, self._boundaries = matcher, boundaries
-        self._score = SpanScorer(matcher, examples).score
         self._columns = {sign.id: column for column, sign in enumerate(self._signs)}
+        self._durations = usual_durations(examples)
+        rarity = math.log1p(SMALL_DICTIONARY / examples.sign_count)
+        self._priors = (likelihoods(self._signs) - rarity).astype(np.float32)
 
     def spot(
         self,
@@ -92,6 +85,17 @@ class EmbeddingSpotter:
         boundaries = self._boundaries.finer(fineness)
         return self.read(self.lattice(track, boundaries, top, progress), boundaries, top)
 
+    def name(self, track: Track, spans: Floats, top: int, progress: Progress) -> list[TimedSign]:
+        looked_up = self._look_up(track, spans, top, progress)
+        leniency = self._boundaries.constants.leniency + _familiarity(looked_up.evidence)
+        odds, totals = looked_up.odds_of_signs(leniency)
+        named = []
+        for row, span in enumerate(map(Span._make, spans.tolist())):
+            scores = self._scores(track, span, looked_up.signs[row], odds[row] / totals[row])
+            sure = self._best_gloss(scores) > self._boundaries.constants.least_score
+            named.append(TimedSign.ranked(span, scores, self._signs, top, recognised=sure))
+        return named
+
     def unseen(self, track: Track) -> Ints:
         return np.empty(0, np.intp) if self._examples.all_tracked else self._matcher.unembedded
 
@@ -99,49 +103,61 @@ class EmbeddingSpotter:
         self, track: Track, boundaries: Boundaries, top: int, progress: Progress = unreported
     ) -> Lattice:
         proposals = boundaries.propose(track)
-        count, kept = len(proposals.spans), min(max(top, _KEPT), len(self._signs))
-        wholeness, known = np.zeros((2, count))
-        signs, evidence = np.zeros((count, kept), np.int32), np.zeros((count, kept), np.float32)
-        for rows in windows(proposals.spans[:, 0]):
-            table, wholeness[rows] = self._score(track, proposals.spans[rows])
-            best = table.max(axis=1)
-            known[rows] = best + np.log(np.exp(table - best[:, None]).sum(axis=1))
-            signs[rows] = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
-            evidence[rows] = np.take_along_axis(table, signs[rows], axis=1)
-            progress(rows.stop / count)
-        return Lattice(track, proposals, wholeness, known, signs, evidence)
+        return Lattice(track, proposals, self._look_up(track, proposals.spans, top, progress))
 
     def read(self, lattice: Lattice, boundaries: Boundaries, top: int) -> list[TimedSign]:
         """Choose the spans, and name each by all the likely spans that are nearly the same."""
-        proposals, constants = lattice.proposals, boundaries.constants
-        listed = np.logaddexp(0, lattice.known + constants.leniency)
+        track, proposals, looked_up = lattice.track, lattice.proposals, lattice.looked_up
+        constants = boundaries.constants
+        listed = np.logaddexp(0, looked_up.known + constants.leniency)
         seconds = np.minimum(np.diff(proposals.spans)[:, 0], _MATCH_SECONDS)
         # Letters resemble many signs, so a match counts for little amid spelling.
         matches = constants.match * seconds * listed * (1 - proposals.spelling)
-        matches += constants.whole * lattice.wholeness
+        matches += constants.whole * looked_up.wholeness
         chosen, odds = boundaries.choose(proposals, np.where(proposals.spelled, 0, matches))
-        heard = chosen[~proposals.spelled[chosen]]
-        leniency = constants.leniency + _familiarity(lattice.evidence[heard].max(axis=1))
-        named, totals = lattice.odds_of_signs(leniency)
+        signed = chosen[~proposals.spelled[chosen]]
+        leniency = constants.leniency + _familiarity(looked_up.evidence[signed])
+        named, totals = looked_up.odds_of_signs(leniency)
         named *= 1 - proposals.spelling[:, None] * ~proposals.spelled[:, None]
 
         found, kept = [], max(top, CANDIDATES)
-        spans = boundaries.marked(proposals.spans[chosen], lattice.track)
+        spans = boundaries.marked(proposals.spans[chosen], track)
         for row, span in zip(chosen.tolist(), spans, strict=True):
             near = proposals.near(proposals.spans[[row]])
             shares = overlaps(proposals.spans[[row]], proposals.spans[near])[0]
             # A sign may match best on a tighter or looser span, but not one that holds a neighbour.
             weights = np.sqrt(odds[near]) * shares * (shares > 0.5)
             votes = named[near] * (weights / (weights @ totals[near]))[:, None]
-            summed = np.bincount(lattice.signs[near].ravel(), votes.ravel(), len(self._signs))
-            scores = self._with_paths(summed.astype(float), lattice.track, span)
+            scores = self._scores(track, span, looked_up.signs[near], votes)
             spelled = bool(proposals.spelled[row])
             sure = not spelled and self._best_gloss(scores) > constants.least_score
+            sure = sure and not _is_fidget(track, span)
             found.append(
                 TimedSign.ranked(span, scores, self._signs, kept, recognised=sure, spelled=spelled)
             )
-        found = without_repeats(found, partial(self._evidence_for, lattice.track))
+        found = without_repeats(found, partial(self._evidence_for, track))
         return [replace(one, candidates=one.candidates[:top]) for one in found]
+
+    def _look_up(self, track: Track, spans: Floats, top: int, progress: Progress) -> LookUps:
+        count, kept = len(spans), min(max(top, _KEPT), len(self._signs))
+        wholeness, known = np.zeros((2, count))
+        signs, evidence = np.zeros((count, kept), np.int32), np.zeros((count, kept), np.float32)
+        for rows in windows(spans[:, 0]):
+            table, wholeness[rows] = self._evidence(track, spans[rows])
+            best = table.max(axis=1)
+            known[rows] = best + np.log(np.exp(table - best[:, None]).sum(axis=1))
+            signs[rows] = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
+            evidence[rows] = np.take_along_axis(table, signs[rows], axis=1)
+            progress(rows.stop / count)
+        return LookUps(wholeness, known, signs, evidence)
+
+    def _evidence(self, track: Track, spans: Floats) -> tuple[Floats, Floats]:
+        """As search would score each span, but without assuming that the sign is listed."""
+        evidence, wholeness = self._matcher.score_spans(track, spans)
+        if self._durations is not None:
+            excess = np.log(np.maximum(np.diff(spans) / (_LEEWAY * self._durations), 1))
+            evidence = evidence - 0.5 * (excess / _LENGTH_SPREAD) ** 2
+        return evidence + self._priors, wholeness
 
     def _best_gloss(self, scores: Floats) -> float:
         """The best sign's score, with those of its variants and others that share a word."""
@@ -150,29 +166,34 @@ class EmbeddingSpotter:
         return float(sum(score for sign, score in likely if words_of(best) & words_of(sign)))
 
     def _evidence_for(self, track: Track, spans: Floats, sign: Sign) -> Floats:
-        return np.asarray(self._score(track, spans)[0][:, self._columns[sign.id]])
+        return np.asarray(self._evidence(track, spans)[0][:, self._columns[sign.id]])
 
-    def _with_paths(self, scores: Floats, track: Track, span: Span) -> Floats:
-        """Signs that have no example with joints get the scores that search gives their paths."""
+    def _scores(self, track: Track, span: Span, signs: Ints, votes: Floats) -> Floats:
+        """The sum of each sign's votes. One with no joints gets the score of its path in search."""
+        scores = np.bincount(signs.ravel(), votes.ravel(), len(self._signs)).astype(float)
         jointless = self._matcher.unembedded
         if not len(jointless) or not self._examples.all_tracked:
             return scores
         if track.during(span).seen.any(axis=1).sum() < 2:
             return scores
-        segment = find_segment(track.during(span.widened(1)), start=span.start, end=span.end)
-        by_path = self._matcher.score([segment]).confidence[0, jointless]
+        by_path = self._matcher.score([segment_at(track, span)]).confidence[0, jointless]
         scores *= 1 - by_path.sum()
         scores[jointless] = by_path
         return scores
 
 
-def _familiarity(best: Floats) -> float:
-    """The log-odds to add to every sign, given those of each span's `best` match.
+def _is_fidget(track: Track, span: Span) -> bool:
+    """Only a long span can be one, which spares most spans the test."""
+    return span.end - span.start > LONGEST_AT_HEAD and is_fidget(segment_at(track, span))
+
+
+def _familiarity(evidence: Floats) -> float:
+    """The log-odds to add to every sign, given those of each span's best matches.
 
     A close match is less telling in a language of which the dictionary knows nothing else.
     """
     shifts = np.linspace(*_FAMILIARITY, 31)
-    fits = np.logaddexp(0, best[:, None] + shifts) - np.logaddexp(0, shifts)
+    fits = np.logaddexp(0, evidence.max(axis=1)[:, None] + shifts) - np.logaddexp(0, shifts)
     return float(shifts[np.argmax(fits.sum(axis=0) - 0.5 * (shifts / _FAMILIARITY_SPREAD) ** 2)])
 
 

@@ -12,15 +12,19 @@ from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, probabilities
 from signdex.matching.paths.places import PlaceMatcher, Places, places_of
 from signdex.spotting.boundaries import Boundaries, Proposals, all_spans
-from signdex.spotting.decoding import SignOrder, batches, best_sentences, regrets
+from signdex.spotting.naming import SURE
+from signdex.spotting.order import LONGEST_TRANSITION, SignOrder, best_sentences, in_context
 from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
+from signdex.support.sequences import batches, regrets
 from signdex.track import Span, Track
 
 TRANSITION = 0.8
 PER_SIGN = 0.55
 ORDER = 0.19
 """The weight of the order in which the dictionary's own recordings have the signs."""
+GIVEN_ORDER = 0.5
+"""The same, beside the log-odds of a span that was given."""
 MATCH = 4.0
 """The weight of a good match beside the boundary model's log-odds."""
 BOUNDARY = 0.5
@@ -78,6 +82,22 @@ class PlaceSpotter:
         chosen, _ = boundaries.choose(proposals, MATCH * matches)
         marked = np.array(boundaries.marked(proposals.spans[chosen], track))
         return [self._found(places, span, None, top) for span in marked]
+
+    def name(self, track: Track, spans: Floats, top: int, progress: Progress) -> list[TimedSign]:
+        places, in_order, named = places_of(track), self._order.is_known, {}
+        calibration = fitted("places in order" if in_order else "places")
+        for rows in _sentences(spans) if in_order else np.arange(len(spans))[:, None]:
+            similarity = -self._matcher.distances(places, spans[rows])
+            evidence = self._matcher.coverage.evidence(calibration, similarity)
+            table = probabilities(evidence)
+            if in_order:
+                listed = table.sum(axis=1, keepdims=True)
+                table = listed * in_context(evidence, self._order, GIVEN_ORDER)
+            for row, scores in zip(rows.tolist(), table, strict=True):
+                span, sure = Span(*spans[row]), bool(scores.max() > SURE)
+                named[row] = TimedSign.ranked(span, scores, self._signs, top, recognised=sure)
+            progress(len(named) / len(spans))
+        return [named[row] for row in range(len(spans))]
 
     def unseen(self, track: Track) -> Ints:
         return self._matcher.coverage.unseen
@@ -140,6 +160,21 @@ class PlaceSpotter:
         return TimedSign.ranked(
             Span(*span.tolist()), scores, self._signs, top, recognised=bool(recognised)
         )
+
+
+def _sentences(spans: Floats) -> list[Ints]:
+    """The rows of sorted `spans` that follow one another."""
+    # Spans that mostly overlap, as on two hands' tiers, do not follow each other.
+    sentences: list[list[int]] = []
+    going_on: list[list[int]] = []
+    for row, (start, end) in enumerate(spans.tolist()):
+        going_on = [one for one in going_on if start - spans[one[-1], 1] <= LONGEST_TRANSITION]
+        sentence = next((one for one in going_on if spans[one[-1], 1] < (start + end) / 2), None)
+        if sentence is None:
+            sentences.append(sentence := [])
+            going_on.append(sentence)
+        sentence.append(row)
+    return list(map(np.array, sentences))
 
 
 def _between(spans: Floats, taken: Floats) -> Floats:

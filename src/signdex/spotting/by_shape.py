@@ -12,9 +12,10 @@ import numpy as np
 from signdex.dictionary import Sign
 from signdex.matching.matcher import Calibration, fitted, nearness, probabilities
 from signdex.matching.paths import shapes
-from signdex.spotting.decoding import batches, best_sequence, regrets, spans_between
+from signdex.spotting.naming import SURE, segment_at
 from signdex.spotting.results import CANDIDATES, Progress, TimedSign, unreported
 from signdex.support.arrays import Floats, Ints
+from signdex.support.sequences import batches, best_sequence, regrets, spans_between
 from signdex.track import Span, Track
 
 TRANSITION = 0.55
@@ -38,7 +39,7 @@ _SMALLEST, _LARGEST = 0.35, 2.5
 _NODE_SPACING, _CORNER = 0.15, 0.7
 """Drawings may start and end this far apart, and wherever the heading's cosine drops below this."""
 _GREATEST_REGRET = 0.35
-"""Spans with more, by their rough distances, are not warped. See `decoding.regrets`."""
+"""Spans with more, by their rough distances, are not warped. See `sequences.regrets`."""
 _LOST = 0.7
 """Seconds without a hand, which no drawing spans."""
 
@@ -95,9 +96,8 @@ class ShapeSpotter:
         for rows in batches(len(chosen)):
             distances = self._matcher.distances(stroke.outlines(chosen[rows]))
             glossed = probabilities(GLOSSING.evidence(-distances)).sum(axis=1) > 0.5
-            evidence = self._matcher.coverage.evidence(fitted("shapes"), nearness(distances))
             for (first, last), scores, recognised in zip(
-                chosen[rows], probabilities(evidence), glossed.tolist(), strict=True
+                chosen[rows], self._scores(distances), glossed.tolist(), strict=True
             ):
                 span = Span(float(stroke.departures[first]), float(stroke.arrivals[last]))
                 found.append(
@@ -105,8 +105,21 @@ class ShapeSpotter:
                 )
         return found
 
+    def name(self, track: Track, spans: Floats, top: int, progress: Progress) -> list[TimedSign]:
+        named = []
+        for span in map(Span._make, spans.tolist()):
+            outline = shapes.outline_of(segment_at(track, span))
+            (scores,) = self._scores(self._matcher.distances(outline[None]))
+            sure = bool(scores.max() > SURE)
+            named.append(TimedSign.ranked(span, scores, self._signs, top, recognised=sure))
+            progress(len(named) / len(spans))
+        return named
+
     def unseen(self, track: Track) -> Ints:
         return self._matcher.coverage.unseen
+
+    def _scores(self, distances: Floats) -> Floats:
+        return probabilities(self._matcher.coverage.evidence(fitted("shapes"), nearness(distances)))
 
 
 def _stroke(track: Track, hands: int) -> _Stroke:

@@ -16,8 +16,8 @@ from signdex.dictionary import Sign
 from signdex.matching.matcher import Examples
 from signdex.matching.segment import Segment
 from signdex.spotting.boundaries import Boundaries, all_spans, overlaps
-from signdex.spotting.decoding import whereabouts_of
-from signdex.spotting.moments import REACH
+from signdex.spotting.boundary_model import REACH
+from signdex.spotting.order import whereabouts_of
 from signdex.support.arrays import Floats
 
 POINTS = dict.fromkeys(["i", "me", "you", "he", "she", "my", "your", "this", "that", "there"], 1.0)
@@ -29,11 +29,11 @@ _LONE_LETTER, _MOST_EXAMPLES = 0.05, 20
 FEWEST_TOKENS = 10
 """With fewer examples from sentences, habits cannot be told from chance."""
 _SAMPLE = 120
-_FINENESSES = np.array([-2, -1, 0, 1, 2])
+_FINENESSES = np.array([0, -4, -2, 2, 4])
 _NEIGHBOURING = 0.4
 """An example is from a sentence if so many seconds of other signs lie within a second of it."""
 _LEAST_GAIN = 0.01
-"""In mean overlap, for margins and for each step from the usual fineness."""
+"""In mean overlap, for each way in which a habit departs from the usual."""
 
 
 def likelihoods(signs: Sequence[Sign]) -> Floats:
@@ -59,7 +59,8 @@ def likelihoods(signs: Sequence[Sign]) -> Floats:
 
 def words_of(sign: Sign) -> set[str]:
     """Signs that share one of these mean the same."""
-    return {"me" if word.casefold() == "i" else word for word in (sign.gloss, *sign.also)}
+    words = {word.casefold() for word in (sign.gloss, *sign.also)}
+    return {"me" if word == "i" else word for word in words}
 
 
 def usual_durations(examples: Examples) -> Floats | None:
@@ -74,30 +75,34 @@ def usual_durations(examples: Examples) -> Floats | None:
 
 
 def following(boundaries: Boundaries, examples: Examples) -> Boundaries:
-    """With the fineness and margins that best give back the examples' own spans."""
+    """With the fineness, stretch and margins that best give back the examples' own spans."""
     if not examples.all_tracked or len(examples.signs) < FEWEST_TOKENS:
         return boundaries
     sample = np.unique(np.linspace(0, len(examples.signs) - 1, _SAMPLE).astype(np.intp))
-    key = f"habits-2-{boundaries.model.key}-{zlib.crc32(repr(boundaries.constants).encode()):08x}"
+    key = f"habits-3-{boundaries.model.key}-{zlib.crc32(repr(boundaries.constants).encode()):08x}"
     _, rows = examples.described(key, partial(_as_found, boundaries), sample)
     tokens = rows[np.isfinite(rows[:, 0, 0])]
     if len(tokens) < max(FEWEST_TOKENS, len(rows) / 3):
         return boundaries
 
-    own, found, pieces = tokens[:, :1, :2], tokens[:, 1:, :2], tokens[:, 1:, 2]
-    # Each fineness is tried as it is, and with the margins that it usually lacks.
-    lacking = np.median(own - found, axis=0)
-    shifts, finenesses = np.concatenate([0 * lacking, lacking]), np.tile(_FINENESSES, 2)
-    moved = np.tile(found, (1, 2, 1)) + shifts
-    shares = np.array([overlaps(*pair)[0] for pair in zip(own, moved, strict=True)])
-    agreement = shares / np.maximum(np.tile(pieces, 2), 1)
-    usual = int(np.argmin(np.abs(finenesses)))
-    gains = agreement - agreement[:, [usual]]
+    own, habits, agreement = tokens[:, 0, :2], [], []
+    for fineness, read in zip(_FINENESSES.tolist(), tokens.swapaxes(0, 1)[1:], strict=True):
+        found, pieces, plain = read[:, :2], np.maximum(read[:, 2], 1), boundaries.finer(fineness)
+        stretched = replace(plain, stretch=float(np.median(np.diff(own) / np.diff(found))))
+        for habit in (plain, *(_with_margins(one, found, own) for one in (plain, stretched))):
+            habits.append(habit)
+            agreement.append(overlaps(own, habit.adjusted(found)).diagonal() / pieces)
+    gains = np.array(agreement) - agreement[0]
     # A habit counts only as far as it exceeds what chance would give among so few examples.
-    sure = gains.mean(axis=0) - 2 * gains.std(axis=0) / len(tokens) ** 0.5
-    best = int(np.argmax(sure - _LEAST_GAIN * (np.abs(finenesses) + shifts.any(axis=1))))
-    margins = -float(shifts[best, 0]), float(shifts[best, 1])
-    return replace(boundaries.finer(float(finenesses[best])), margins=margins)
+    sure = gains.mean(axis=1) - 2 * gains.std(axis=1) / len(tokens) ** 0.5
+    departures = np.add.outer(np.abs(_FINENESSES) / 2, [0, 1, 2]).ravel()
+    return habits[int(np.argmax(sure - _LEAST_GAIN * departures))]
+
+
+def _with_margins(boundaries: Boundaries, found: Floats, own: Floats) -> Boundaries:
+    """Those that its `found` spans usually lack."""
+    early, late = np.median(own - boundaries.adjusted(found), axis=0).tolist()
+    return replace(boundaries, margins=(-early, late))
 
 
 def _as_found(boundaries: Boundaries, example: Segment) -> Floats:

@@ -9,8 +9,8 @@ from signdex.errors import SigndexError
 from signdex.matching.methods import encoder_of
 
 if TYPE_CHECKING:
-    from signdex.spotting.naming import SpanNamer
     from signdex.spotting.results import NamedExamples, Spotter
+    from signdex.spotting.spotters import SpanSpotter
 
 SPOTTING_METHODS = ("spans", "boundaries", "crf")
 DEFAULT_SPOTTING_METHOD = "spans"
@@ -22,11 +22,14 @@ def check_spotting_method(method: str) -> None:
         raise SigndexError(f"there is no spotting method {method!r}. Choose {choices}.")
 
 
-def make_namer(examples: NamedExamples, folder: Path | None = None) -> SpanNamer:
+def make_span_spotter(examples: NamedExamples, folder: Path | None = None) -> SpanSpotter:
+    """The default spotter, which also names given spans."""
     from signdex.matching.learned import LearnedMatcher
-    from signdex.spotting.naming import SpanNamer
+    from signdex.spotting.boundary_model import boundary_model_of
+    from signdex.spotting.spotters import SpanSpotter
 
-    return SpanNamer(examples, LearnedMatcher(examples, encoder_of(folder)))
+    matcher = LearnedMatcher(examples, encoder_of(folder))
+    return SpanSpotter(examples, matcher, boundary_model_of(folder))
 
 
 def make_spotter(
@@ -41,11 +44,9 @@ def make_spotter(
         from signdex.spotting.epenthesis import CrfSpotter
 
         return CrfSpotter(examples, folder, features)
-    from signdex.matching.learned import LearnedMatcher
-    from signdex.spotting.moments import boundary_model_of
-    from signdex.spotting.spans import BoundarySpotter, SpanSpotter
-
-    model = boundary_model_of(folder)
     if method == "boundaries":
-        return BoundarySpotter(examples, model)
-    return SpanSpotter(examples, LearnedMatcher(examples, encoder_of(folder)), model)
+        from signdex.spotting.boundary_model import boundary_model_of
+        from signdex.spotting.spotters import BoundarySpotter
+
+        return BoundarySpotter(examples, boundary_model_of(folder))
+    return make_span_spotter(examples, folder)

@@ -19,6 +19,8 @@ from signdex.tracking import TrackingOptions
 
 CLIP_ID = 0
 """Of the sign that a clip stands for. A dictionary's ids start at 1."""
+_NO_WORD = "(clip)"
+"""Its gloss during spotting, which reads glosses as words. A file's name must not count."""
 
 
 @dataclass(frozen=True)
@@ -45,27 +47,37 @@ class SoughtClip:
         return cls(segment, gloss if whole else f"{gloss}@{segment.span.start:.2f}")
 
     def __call__(self, examples: Snapshot) -> NamedExamples:
-        return _WithClip(examples, self)
+        return _WithClip(examples, self.segment)
+
+    def named(self, occurrence: TimedSign) -> TimedSign:
+        (match,) = occurrence.candidates
+        match = replace(match, sign=replace(match.sign, gloss=self.gloss))
+        return replace(occurrence, gloss=self.gloss, candidates=(match,))
 
 
 class _WithClip:
     """Implements `NamedExamples`. The clip is the last example, of the last sign."""
 
-    def __init__(self, examples: Snapshot, clip: SoughtClip) -> None:
-        self._examples, self._segment = examples, clip.segment
+    def __init__(self, examples: Snapshot, clip: Segment) -> None:
+        self._examples, self._segment = examples, clip
         # Signs with many examples are taken to be likelier, and none is likelier than one sought.
         most = max((sign.examples for sign in examples.entries), default=1)
-        self.entries = [*examples.entries, Sign(CLIP_ID, clip.gloss, "", (), {}, (), most, True)]
-        self.sign_count, self.all_tracked = examples.sign_count + 1, False
+        self.entries = [*examples.entries, Sign(CLIP_ID, _NO_WORD, "", (), {}, (), most, True)]
+        self.sign_count, self.all_tracked = examples.sign_count + 1, examples.all_tracked
         self.signs = np.append(examples.signs, examples.sign_count)
 
     def described(
         self, key: str, describe: Describe, among: Ints | None = None
     ) -> tuple[Ints, NDArray[Any]]:
-        assert among is None, "only re-ranking and habits ask for a few, if `all_tracked`"
-        indices, descriptions = self._examples.described(key, describe)
-        rows = [*descriptions, describe(self._segment)]
-        return np.append(indices, len(self._examples.signs)), np.stack(rows)
+        clip = len(self._examples.signs)
+        if among is not None and clip not in among:
+            return self._examples.described(key, describe, among)
+        own = np.array([clip]), describe(self._segment)[None]
+        if among is not None and len(among) == 1:
+            return own
+        others = None if among is None else among[:-1]
+        indices, rows = self._examples.described(key, describe, others)
+        return np.append(indices, own[0]), np.concatenate([rows, own[1]])
 
 
 def occurrences(

@@ -13,11 +13,10 @@ from signdex.recordings import Limit, People, is_video, load_signers, name_of, o
 from signdex.spotting.methods import (
     DEFAULT_SPOTTING_METHOD,
     check_spotting_method,
-    make_namer,
+    make_span_spotter,
     make_spotter,
 )
-from signdex.spotting.naming import SpanNamer
-from signdex.spotting.occurrences import CLIP_ID, occurrences
+from signdex.spotting.occurrences import CLIP_ID, SoughtClip, occurrences
 from signdex.spotting.results import (
     CANDIDATES,
     NamedExamples,
@@ -28,6 +27,7 @@ from signdex.spotting.results import (
     unreported,
 )
 from signdex.spotting.settings import LEAST_SCORE, Spans, SpotSettings
+from signdex.spotting.spotters import SpanSpotter
 from signdex.spotting.tokens import measure_tokens
 from signdex.spotting.untracked import find_untracked
 from signdex.support.arrays import one_thread
@@ -56,8 +56,10 @@ class Transcriber:
         self.method = method
         self.features = features
         self._view = view
-        self._prepared = Derived(self.dictionary, self._prepare)
         self._namer = Derived(self.dictionary, self._prepare_namer)
+        self._prepared = (
+            self._namer if method == "spans" else Derived(self.dictionary, self._prepare)
+        )
 
     def prepare(self) -> None:
         """Build the spotter now, and not at the first recording. It may refuse the dictionary."""
@@ -162,7 +164,7 @@ class Transcriber:
             found = spotter.spot(track, settings.top, progress, settings.fineness)
             return found, [signs[index] for index in spotter.unseen(track)]
 
-        def label(prepared: tuple[list[Sign], SpanNamer]) -> tuple[list[TimedSign], list[Sign]]:
+        def label(prepared: tuple[list[Sign], SpanSpotter]) -> tuple[list[TimedSign], list[Sign]]:
             signs, namer = prepared
             named = namer.name(track, [Span(*one[:2]) for one in given], settings.top, progress)
             found = [replace(sign, given=one) for sign, one in zip(named, given, strict=True)]
@@ -184,6 +186,8 @@ class Transcriber:
             )
         if wanted := self._wanted(settings):
             found = occurrences(found, wanted, settings.min_score)
+            if isinstance(self._view, SoughtClip):
+                found = list(map(self._view.named, found))
         if settings.measures:
             measured = zip(found, measure_tokens(track, [one.span for one in found]), strict=True)
             found = [replace(sign, measures=measures) for sign, measures in measured]
@@ -208,9 +212,9 @@ class Transcriber:
             snapshot = self.dictionary.examples()
         return self._view(snapshot) if self._view else snapshot
 
-    def _prepare_namer(self) -> tuple[list[Sign], SpanNamer]:
+    def _prepare_namer(self) -> tuple[list[Sign], SpanSpotter]:
         examples = self._examples()
-        return examples.entries, make_namer(examples, self.dictionary.folder)
+        return examples.entries, make_span_spotter(examples, self.dictionary.folder)
 
     def _prepare(self) -> tuple[list[Sign], Spotter]:
         examples = self._examples()

@@ -1,7 +1,13 @@
-"""Fits the boundary model: first to spliced sentences, and then to real ones mixed with those."""
+"""Fits the boundary model.
+
+It learns from sentences spliced out of WLASL's training rows, and then from those mixed with
+Boston's training sentences. That second stage is also run without each of Boston's signers, so that
+constants can be chosen, and the model measured, on a signer whom it has not seen.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -9,11 +15,13 @@ import numpy as np
 from numpy.random import Generator
 
 from signdex.errors import SigndexError
+from signdex.matching.learned.encoder import save_weights
 from signdex.matching.learned.motion import Motion, read_motion
-from signdex.spotting.moments import (
+from signdex.spotting.boundary_model import (
     DURATIONS,
     NO_SIGN,
     RATE,
+    SHIPPED,
     SIGNS,
     SPELLING,
     STATES,
@@ -24,9 +32,16 @@ from signdex.spotting.moments import (
 )
 from signdex.support.arrays import Floats
 from signdex.track import Track
+from signdex.training.datasets import Datasets
 from signdex.training.hurrying import POINTS, Citation
-from signdex.training.splicing import SPELLED, Sentence, dressed
+from signdex.training.splicing import SPELLED, Sentence, citations_by_signer, dressed, sentences
 
+MODEL_FITTED_TO = {"wlasl": "train", "boston104": "train"}
+
+_SPLICES = 2000
+_FIRST_STEPS, _SECOND_STEPS = 2800, 900
+_AS_PATHS, _WITH_HANDS = 16, 6
+"""How many variations are made of each real sentence."""
 _WINDOW = 128
 """Moments in each stretch of a batch."""
 _EDGE_BLUR, _DURATION_BLUR = 0.045, 0.22
@@ -159,13 +174,38 @@ def fit(
     return BoundaryModel({name: one.detach().numpy() for name, one in layers.weights.items()})
 
 
+def fit_boundaries(data: Datasets) -> list[Path]:
+    """Write the shipped model, and into the cache one without each of Boston's signers."""
+    rng = np.random.default_rng(0)
+    signers = citations_by_signer(clip for clip in data.wlasl if clip.row["train"] == "1")
+    citations = [sign for signs in signers for sign in signs]
+    splices = from_splices(islice(sentences(signers, rng), _SPLICES), rng)
+    start = fit([(splices, 8)], _FIRST_STEPS)
+
+    real = []
+    for passage in data.boston("train"):
+        one = Sentence(passage.track, list(passage.glosses), list(passage.spans))
+        paths = Material.joined(varied(one, rng) for _ in range(_AS_PATHS))
+        hands = (varied(with_hands(one, citations, rng), rng) for _ in range(_WITH_HANDS))
+        real.append((passage.signer, paths, Material.joined(hands)))
+    files = {"": SHIPPED} | {signer: file_without(data, signer) for signer, *_ in real}
+    for absent, file in files.items():
+        kept = zip(*(parts for signer, *parts in real if signer != absent), strict=True)
+        paths, jointed = map(Material.joined, kept)
+        model = fit([(splices, 4), (paths, 3), (jointed, 1)], _SECOND_STEPS, start, rate=4e-3)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        save_weights(model.weights, file, MODEL_FITTED_TO, without=absent)
+    return list(files.values())
+
+
+def file_without(data: Datasets, signer: str) -> Path:
+    return data.cache / "boundaries" / f"without-{signer}.npz"
+
+
 @click.command()
 @click.argument("wlasl", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(wlasl: Path) -> None:
     """Fit the shipped model to WLASL, the folder `wlasl`, and to `boston104` beside it."""
-    from signdex.training.datasets import Datasets
-    from signdex.training.spotting import fit_boundaries
-
     data = Datasets(wlasl.absolute().parent)
     try:
         data.path("boston104")  # Its lack should not wait for the first stage.

@@ -23,9 +23,9 @@ from signdex.matching.paths.places import PlaceMatcher, places_of
 from signdex.matching.paths.shapes import ShapeMatcher, outline_of
 from signdex.matching.segment import Segment
 from signdex.spotting.by_place import PlaceSpotter
-from signdex.spotting.decoding import SignOrder
 from signdex.spotting.epenthesis import CrfSpotter
-from signdex.spotting.spans import BoundarySpotter
+from signdex.spotting.order import SignOrder
+from signdex.spotting.spotters import BoundarySpotter
 from signdex.support.arrays import Bools, Floats
 from signdex.training.datasets import Datasets
 from signdex.training.trials import (

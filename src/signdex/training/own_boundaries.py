@@ -1,17 +1,19 @@
 """Fitting the boundary model to the annotated sentences that a dictionary was cut from."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from signdex.dictionary import Dictionary
-from signdex.evaluation.measures import Tally, tally_segments
+from signdex.evaluation.measures import Tally, clearly_better, tally_segments
+from signdex.matching.matcher import Examples
 from signdex.matching.segment import can_be_placed
 from signdex.spotting.boundaries import Boundaries, shipped_constants
-from signdex.spotting.decoding import LONGEST_TRANSITION
-from signdex.spotting.moments import NO_SIGN, RATE, BoundaryModel
+from signdex.spotting.boundary_model import NO_SIGN, RATE, BoundaryModel
+from signdex.spotting.habits import following
+from signdex.spotting.order import LONGEST_TRANSITION
 from signdex.track import Span
 from signdex.training.boundaries import Material, fit, varied
 from signdex.training.splicing import Sentence
@@ -73,10 +75,14 @@ def annotated_recordings(dictionary: Dictionary) -> list[list[Stretch]]:
 def fit_own_boundaries(
     recordings: Sequence[Sequence[Stretch]],
     start: BoundaryModel,
+    examples_without: Callable[[list[int]], Examples],
     passes: int | None = None,
     seed: int = 0,
 ) -> tuple[BoundaryModel, list[int], BoundaryReport] | None:
-    """The model, the examples that it learned from, and its test. None if there is too little."""
+    """The model, the examples that it learned from, and its test. None if there is too little.
+
+    Both models are tested as `spot` would use them, with the habits of the examples that are left.
+    """
     rng = np.random.default_rng(seed)
     shuffled = [recordings[index] for index in rng.permutation(len(recordings))]
     totals = np.cumsum([sum(len(one.examples) for one in some) for some in shuffled])
@@ -95,11 +101,12 @@ def fit_own_boundaries(
     steps = _STEPS_PER_PASS * (passes or PASSES)
     model = fit([(material, 8)], steps, start, rate=2e-3, seed=seed)
 
-    before, after = ([_tally(one, m) for one in held_out] for m in (start, model))
-    shipped, trained = (sum(each, Tally()).measures()["segment_f1"] for each in (before, after))
-    report = BoundaryReport(
-        _clearly_better(after, before), apart, int(totals[apart - 1]), shipped, trained
-    )
+    examples = examples_without([example for one in held_out for example in one.examples])
+    readers = (following(Boundaries(one, shipped_constants()), examples) for one in (start, model))
+    before, after = ([_tally(one, reader) for one in held_out] for reader in readers)
+    shipped, trained = (_f1(sum(each, Tally())) for each in (before, after))
+    adopted = clearly_better(np.array(list(map(_f1, after))) - list(map(_f1, before)))
+    report = BoundaryReport(adopted, apart, int(totals[apart - 1]), shipped, trained)
     return model, [example for one in taught for example in one.examples], report
 
 
@@ -129,15 +136,12 @@ def _as_material(stretch: Stretch, start: BoundaryModel, rng: np.random.Generato
     return material
 
 
-def _tally(stretch: Stretch, model: BoundaryModel) -> Tally:
+def _tally(stretch: Stretch, boundaries: Boundaries) -> Tally:
     first, last = stretch.annotated
-    found = Boundaries(model, shipped_constants()).read(stretch.sentence.track)
+    found = boundaries.read(stretch.sentence.track)
     inside = [span for span, _ in found if first <= (span.start + span.end) / 2 <= last]
     return tally_segments(stretch.sentence.spans, inside)
 
 
-def _clearly_better(tallies: Sequence[Tally], rivals: Sequence[Tally]) -> bool:
-    """Whether the gain in the stretches' F1 is more than its standard error."""
-    own, other = ([one.measures()["segment_f1"] for one in each] for each in (tallies, rivals))
-    gains = np.subtract(own, other)
-    return len(gains) > 2 and bool(gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5)
+def _f1(tally: Tally) -> float:
+    return tally.measures()["segment_f1"]

@@ -1,14 +1,7 @@
-"""Fits what spotting ships: the boundary model, and then the constants that read its outputs.
-
-The model learns from sentences spliced out of WLASL's training rows, and then from those mixed with
-Boston's training sentences. That second stage is also run without each of Boston's signers, so that
-constants can be chosen, and the model measured, on a signer whom it has not seen.
-"""
+"""Fits the constants that read the boundary model's outputs, on signers whom it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
@@ -16,23 +9,16 @@ from signdex.dictionary import Dictionary
 from signdex.errors import SigndexError
 from signdex.evaluation.measures import Tally
 from signdex.matching.learned import Encoder, LearnedMatcher
-from signdex.matching.learned.encoder import save_weights
 from signdex.spotting.boundaries import Boundaries, Constants
+from signdex.spotting.boundary_model import BoundaryModel, shipped_model
 from signdex.spotting.by_embedding import EmbeddingSpotter
-from signdex.spotting.moments import SHIPPED, BoundaryModel, shipped_model
 from signdex.spotting.results import CANDIDATES, TimedSign
-from signdex.training.boundaries import Material, fit, from_splices, varied, with_hands
+from signdex.training.boundaries import MODEL_FITTED_TO, file_without
 from signdex.training.datasets import Datasets
-from signdex.training.splicing import Sentence, citations_by_signer, sentences
 from signdex.training.trials import SpottingTrial
 
-MODEL_FITTED_TO = {"wlasl": "train", "boston104": "train"}
 FITTED_TO = MODEL_FITTED_TO | {"aslearn": "all", "phoenix": "all"}
 
-_SPLICES = 2000
-_FIRST_STEPS, _SECOND_STEPS = 2800, 900
-_AS_PATHS, _WITH_HANDS = 16, 6
-"""How many variations are made of each real sentence."""
 
 _START = Constants(
     edges=0.7, inside=2, duration=1.5, per_sign=3.5, per_word=2, least_hit=0.36,
@@ -44,34 +30,6 @@ _LEAST_GAIN = 0.03
 """A smaller gain is one sign of ASLearn, and so mere luck."""
 
 
-def fit_boundaries(data: Datasets) -> list[Path]:
-    """Write the shipped model, and into the cache one without each of Boston's signers."""
-    rng = np.random.default_rng(0)
-    signers = citations_by_signer(clip for clip in data.wlasl if clip.row["train"] == "1")
-    citations = [sign for signs in signers for sign in signs]
-    splices = from_splices(islice(sentences(signers, rng), _SPLICES), rng)
-    start = fit([(splices, 8)], _FIRST_STEPS)
-
-    real = []
-    for passage in data.boston("train"):
-        one = Sentence(passage.track, list(passage.glosses), list(passage.spans))
-        paths = Material.joined(varied(one, rng) for _ in range(_AS_PATHS))
-        hands = (varied(with_hands(one, citations, rng), rng) for _ in range(_WITH_HANDS))
-        real.append((passage.signer, paths, Material.joined(hands)))
-    files = {"": SHIPPED} | {signer: _file_without(data, signer) for signer, *_ in real}
-    for absent, file in files.items():
-        kept = zip(*(parts for signer, *parts in real if signer != absent), strict=True)
-        paths, jointed = map(Material.joined, kept)
-        model = fit([(splices, 4), (paths, 3), (jointed, 1)], _SECOND_STEPS, start, rate=4e-3)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        save_weights(model.weights, file, MODEL_FITTED_TO, without=absent)
-    return list(files.values())
-
-
-def _file_without(data: Datasets, signer: str) -> Path:
-    return data.cache / "boundaries" / f"without-{signer}.npz"
-
-
 def signer_folds(data: Datasets, *parts: str) -> list[tuple[SpottingTrial, BoundaryModel]]:
     """Each of Boston's signers with the built-in dictionary, and a model that has not seen them."""
     passages, examples = (
@@ -80,7 +38,7 @@ def signer_folds(data: Datasets, *parts: str) -> list[tuple[SpottingTrial, Bound
     )
     folds = []
     for signer in sorted({passage.signer for passage in passages}):
-        if not (file := _file_without(data, signer)).exists():
+        if not (file := file_without(data, signer)).exists():
             raise SigndexError(f"{file} is missing. Run `python -m signdex.training.boundaries`.")
         own = [passage for passage in passages if passage.signer == signer]
         folds.append((SpottingTrial(own, examples), BoundaryModel.load(file)))

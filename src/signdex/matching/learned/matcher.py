@@ -66,6 +66,9 @@ class LearnedMatcher:
         embedded = embeddings_of(examples, self.encoder)
         signs, sign_count = examples.signs[embedded.examples], examples.sign_count
         self._embedded = embedded.examples
+        # In another language every sign is unlike those of the training, and that is no merit.
+        usual = min(float(embedded.commonness.sum()), 0) / max(len(signs), 1)
+        self._foreign = -(COMMON_QUERY + COMMONNESS_COST) * usual
         self._jointless = SomeExamples(examples, embedded.jointless)
         self._mostly_jointed = len(signs) > len(embedded.jointless)
         self._coverage = Coverage.of(signs, sign_count)
@@ -111,7 +114,7 @@ class LearnedMatcher:
 
     def _as_wholes(self, embeddings: Floats, index: EmbeddingIndex) -> Floats:
         common = commonness(self.encoder.weights, embeddings)[:, None]
-        return index.similarity(embeddings) - COMMON_QUERY * common
+        return index.similarity(embeddings) - COMMON_QUERY * common - self._foreign
 
     def _evidence(self, segment: Segment, index: EmbeddingIndex) -> Floats:
         sign_count = self._examples.sign_count

@@ -3,15 +3,8 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from signdex.spotting.decoding import (
-    PAUSE,
-    SignOrder,
-    best_sentences,
-    best_sequence,
-    chances,
-    regrets,
-    spans_between,
-)
+from signdex.spotting.order import PAUSE, SignOrder, best_sentences
+from signdex.support.sequences import best_sequence, chances, regrets, spans_between
 
 
 def lattice(seed):

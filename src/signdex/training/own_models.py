@@ -7,19 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from signdex.dictionary import Dictionary, DictionaryLike
+from signdex.dictionary import Dictionary, DictionaryLike, Snapshot
 from signdex.dictionary.caches import fill_caches
 from signdex.dictionary.erasing import SET_ASIDE
 from signdex.dictionary.records import signer_key
 from signdex.errors import SigndexError
-from signdex.evaluation.measures import summarise
+from signdex.evaluation.measures import clearly_better, summarise
 from signdex.evaluation.ranking import Labelled, LabelledExamples, Ranker
 from signdex.matching.learned import Encoder, LearnedMatcher, shipped_encoder
 from signdex.matching.learned.encoder import save_encoder, save_weights
 from signdex.matching.methods import OWN_BOUNDARIES, OWN_ENCODER
-from signdex.spotting.moments import shipped_model
+from signdex.spotting.boundary_model import shipped_model
 from signdex.support.arrays import Floats
 from signdex.training.own_boundaries import (
+    FEWEST_SIGNS,
     BoundaryReport,
     annotated_recordings,
     fit_own_boundaries,
@@ -74,13 +75,14 @@ def train(
         raise SigndexError(
             f"{folder}: a new encoder must be tested on at least {FEWEST_QUERIES} "
             f"examples of signs that other signers also make, and there are {len(queries)}. "
-            "Add more signers, from a list with a `signer` column."
+            "Add more signers, from a list with a `signer` column. A boundary model needs "
+            f"{FEWEST_SIGNS} signs in annotated sentences, from at least two recordings."
         )
 
     recipe = replace(OWN_COLLECTION, passes=passes or OWN_COLLECTION.passes, seed=seed)
     encoder = fit_encoder(taught, recipe, {"dictionary": "examples"}, start=shipped_encoder())
     before, after = (_ranks(one, queries, taught) for one in (shipped_encoder(), encoder))
-    if adopted := clearly_better(after, before):
+    if adopted := clearly_better(1 / after - 1 / before):
         learned_from = [number for number, one in by_id.items() if one.signer not in signers]
         _adopt(whole, dictionary, OWN_ENCODER, partial(save_encoder, encoder), learned_from)
         fill_caches(dictionary)
@@ -92,7 +94,8 @@ def _train_boundaries(
     dictionary: Dictionary, passes: int | None, seed: int
 ) -> BoundaryReport | None:
     recordings = annotated_recordings(dictionary)
-    if not (fitted := fit_own_boundaries(recordings, shipped_model(), passes, seed)):
+    without = partial(Snapshot, dictionary.database)
+    if not (fitted := fit_own_boundaries(recordings, shipped_model(), without, passes, seed)):
         return None
     model, learned_from, report = fitted
     if report.adopted:
@@ -125,12 +128,6 @@ def held_out_signers(examples: Sequence[Labelled]) -> tuple[str, ...]:
         if sum(shared[name] for name in chosen) < wanted:
             chosen.append(signer)
     return tuple(chosen)
-
-
-def clearly_better(ranks: Floats, rivals: Floats) -> bool:
-    """Whether the gain in reciprocal rank is more than its standard error."""
-    gains = 1 / ranks - 1 / rivals
-    return bool(gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5)
 
 
 def _with_joints(dictionary: Dictionary) -> dict[int, Labelled]:

@@ -1,5 +1,6 @@
-"""The default spotter: it scores plausible spans, and chooses the best sequence of them."""
+"""The spotters that score plausible spans, and choose the best sequence of them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,22 +11,22 @@ from signdex.matching.paths.places import PlaceMatcher
 from signdex.matching.paths.shapes import ShapeMatcher
 from signdex.matching.segment import can_be_placed
 from signdex.spotting.boundaries import Boundaries, shipped_constants
+from signdex.spotting.boundary_model import BoundaryModel, shipped_model
 from signdex.spotting.by_embedding import EmbeddingSpotter
 from signdex.spotting.by_place import PlaceSpotter
 from signdex.spotting.by_shape import ShapeSpotter
-from signdex.spotting.decoding import SignOrder
 from signdex.spotting.habits import following
-from signdex.spotting.moments import BoundaryModel, shipped_model
+from signdex.spotting.naming import NamingSpotter, name_spans
+from signdex.spotting.order import SignOrder
 from signdex.spotting.results import (
     CANDIDATES,
     NamedExamples,
     Progress,
-    Spotter,
     TimedSign,
     unreported,
 )
 from signdex.support.arrays import Ints
-from signdex.track import Track
+from signdex.track import Span, Track
 
 
 class BoundarySpotter:
@@ -78,10 +79,19 @@ class SpanSpotter:
         progress(1)
         return found
 
+    def name(
+        self,
+        track: Track,
+        spans: Sequence[Span],
+        top: int = CANDIDATES,
+        progress: Progress = unreported,
+    ) -> list[TimedSign]:
+        return name_spans(self._suited_to(track), track, spans, top, progress)
+
     def unseen(self, track: Track) -> Ints:
         return self._suited_to(track).unseen(track)
 
-    def _suited_to(self, track: Track) -> Spotter:
+    def _suited_to(self, track: Track) -> NamingSpotter:
         if self._matcher.embeds(track):
             return self._by_embedding
         if can_be_placed(track) and self._places.tells_signs_apart:
@@ -89,7 +99,7 @@ class SpanSpotter:
         return self._by_shape
 
     @cached_property
-    def _by_embedding(self) -> Spotter:
+    def _by_embedding(self) -> NamingSpotter:
         return EmbeddingSpotter(self._matcher, self._examples, self._unnamed.boundaries)
 
     @cached_property
@@ -97,12 +107,12 @@ class SpanSpotter:
         return PlaceMatcher(self._examples)
 
     @cached_property
-    def _by_place(self) -> Spotter:
+    def _by_place(self) -> NamingSpotter:
         order = SignOrder.of(self._examples)
         return PlaceSpotter(self._places, order, self._signs, self._unnamed.boundaries)
 
     @cached_property
-    def _by_shape(self) -> Spotter:
+    def _by_shape(self) -> NamingSpotter:
         return ShapeSpotter(ShapeMatcher(self._examples), self._signs)
 
 

@@ -1,16 +1,12 @@
-"""Choosing the best sequence of spans, with or without a model of which sign follows which.
-
-A span runs between two times, or two nodes numbered in order of time. Its gain is how much
-better it is to take it for a sign than for transition or rest. Spans may touch but not overlap.
-"""
+"""Which sign follows which in a dictionary's sentences, and the best reading in that light."""
 
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
-from itertools import count, groupby
+from itertools import count, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,72 +24,11 @@ _BLOCK = 5.0
 """Seconds. A dictionary gives an example with more than two of these on each side."""
 _BEAM, _MOST_READINGS = 1.5, 12
 """How far behind the best a reading may fall, and how many are kept."""
+_TRIED = 8
+"""How many of a given span's best signs are tried beside those of its neighbours."""
 
 History = tuple[int, int]
 _OPENING = PAUSE, PAUSE
-
-
-def best_sequence(spans: Ints | Floats, gains: Floats) -> Ints:
-    """The rows of (count, 2) `spans` whose gains sum highest, in order."""
-    order, totals, earlier = _forward(spans, gains)
-    chosen = []
-    rank = len(order)
-    while rank:
-        if totals[rank] > totals[rank - 1]:
-            chosen.append(order[rank - 1])
-            rank = earlier[rank - 1]
-        else:
-            rank -= 1
-    return np.array(chosen[::-1], np.intp)
-
-
-def regrets(spans: Ints | Floats, gains: Floats) -> Floats:
-    """For each span, how far the best sequence that holds it falls short of the best of all."""
-    return _shortfalls(spans, gains, max)
-
-
-def chances(spans: Ints | Floats, gains: Floats) -> Floats:
-    """For each span, the probability of the sequences that hold it, if gains are log-odds."""
-    return np.asarray(np.exp(-_shortfalls(spans, gains, _soft_max)))
-
-
-def _shortfalls(
-    spans: Ints | Floats, gains: Floats, either: Callable[[float, float], float]
-) -> Floats:
-    through = gains.astype(np.float64)
-    for directed in (spans, -spans[:, ::-1]):
-        order, totals, earlier = _forward(directed, gains, either)
-        through[order] += totals[earlier]
-    return np.asarray(totals[-1] - through)
-
-
-def _soft_max(one: float, other: float) -> float:
-    return max(one, other) + math.log1p(math.exp(-abs(one - other)))
-
-
-def _forward(
-    spans: Ints | Floats, gains: Floats, either: Callable[[float, float], float] = max
-) -> tuple[Ints, Floats, Ints]:
-    """The spans by their ends, the best total of the first n, and how many precede each."""
-    order = np.argsort(spans[:, 1], kind="stable")
-    earlier = np.searchsorted(spans[order, 1], spans[order, 0], side="right")
-    totals = [0.0]
-    for before, gain in zip(earlier.tolist(), gains[order].tolist(), strict=True):
-        totals.append(either(totals[-1], totals[before] + gain))
-    return order, np.array(totals), earlier
-
-
-def spans_between(starts: Ints, ends: Ints, earliest: Floats, latest: Floats) -> Ints:
-    """(count, 2) Each of `starts` with each of the sorted `ends` that lies in its own range."""
-    low, high = np.searchsorted(ends, earliest), np.searchsorted(ends, latest, side="right")
-    counts = np.maximum(high - low, 0)
-    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    return np.stack([np.repeat(starts, counts), ends[np.repeat(low, counts) + within]], axis=1)
-
-
-def batches(count: int, size: int = 1000) -> Iterator[slice]:
-    """Rows in runs that are small enough to be scored against a whole dictionary at once."""
-    return (slice(first, min(first + size, count)) for first in range(0, count, size))
 
 
 class SignOrder:
@@ -183,6 +118,32 @@ def best_sentences(
         chosen.append(last.choice)
         last = last.before
     return np.array(chosen[::-1], np.intp).reshape(-1, 2)
+
+
+def in_context(evidence: Floats, order: SignOrder, weight: float) -> Floats:
+    """(spans, signs) The probability of each sign, given every span of one sentence.
+
+    It is the forward-backward algorithm over pairs of neighbouring signs. A sign that is not among
+    its span's best `_TRIED` is taken to suit its neighbours as badly as the worst of those.
+    """
+    tried = np.argsort(-evidence, axis=1, kind="stable")[:, :_TRIED]
+    own = np.take_along_axis(evidence, tried, axis=1)
+    choices = [[PAUSE], [PAUSE], *tried.tolist(), [PAUSE]]
+    steps = []  # Each is (the sign before last, the last sign, this sign).
+    for at, fit in enumerate([*own, np.zeros(1)]):
+        three = choices[at : at + 3]
+        costs = [order.cost((first, second), third) for first, second, third in product(*three)]
+        steps.append(fit - weight * np.reshape(costs, [len(one) for one in three]))
+    forward = [np.zeros((1, 1))]
+    for step in steps:
+        forward.append(np.logaddexp.reduce(forward[-1][:, :, None] + step, axis=0))
+    backward, totals = np.zeros_like(forward[-1]), evidence.astype(np.float64)
+    for at in reversed(range(len(own))):
+        backward = np.logaddexp.reduce(steps[at + 1] + backward, axis=2)
+        through = np.logaddexp.reduce(forward[at + 1] + backward, axis=0)
+        totals[at] += (through - own[at]).min()
+        totals[at, tried[at]] = through
+    return np.asarray(np.exp(totals - np.logaddexp.reduce(totals, axis=1, keepdims=True)))
 
 
 def whereabouts_of(examples: Examples) -> tuple[Ints, Floats]:
