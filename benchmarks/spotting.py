@@ -9,7 +9,7 @@ from signdex.evaluation.measures import Tally, fixed_cuts, tally_segments
 from signdex.evaluation.ranking import LabelledExamples
 from signdex.matching.learned import LearnedMatcher
 from signdex.matching.learned.encoder import load_weights
-from signdex.spotting import moments
+from signdex.spotting import boundary_model
 from signdex.spotting.methods import make_span_spotter
 from signdex.spotting.occurrences import CLIP_ID, SoughtClip, occurrences
 from signdex.spotting.settings import LEAST_SCORE
@@ -208,8 +208,8 @@ def one_sign(_):
 
 
 def refuse_boundaries_if_seen(test):
-    _, settings = load_weights(moments.SHIPPED)
-    refuse_if_seen(moments.SHIPPED.name, settings.get("fitted_to", {}), test)
+    _, settings = load_weights(boundary_model.SHIPPED)
+    refuse_if_seen(boundary_model.SHIPPED.name, settings.get("fitted_to", {}), test)
     refuse_constants_if_seen("spotting", test)
 
 
