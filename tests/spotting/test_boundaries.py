@@ -62,6 +62,8 @@ def test_spans_are_marked_for_a_dictionary_that_has_no_sign_yet(tmp_path):
     assert result.as_json()["language"] == "NGT"
     with pytest.raises(signdex.SigndexError, match="is empty"):
         signdex.spot(track, empty)
+    with pytest.raises(signdex.SigndexError, match="is empty"):
+        signdex.Transcriber(empty, "boundaries").name_spans(track, [track.whole])
 
 
 @pytest.mark.parametrize("method", ["spans", "boundaries"])

@@ -205,11 +205,9 @@ class Transcriber:
             return {sign.id for sign in self.dictionary.called(settings.sign)}
         return set() if settings.like is None else {CLIP_ID}
 
-    def _examples(self) -> NamedExamples:
-        if self.method == "boundaries":  # It names no sign, so the dictionary may have none yet.
-            snapshot = Snapshot(self.dictionary.database)
-        else:
-            snapshot = self.dictionary.examples()
+    def _examples(self, *, may_be_empty: bool = False) -> NamedExamples:
+        dictionary = self.dictionary
+        snapshot = Snapshot(dictionary.database) if may_be_empty else dictionary.examples()
         return self._view(snapshot) if self._view else snapshot
 
     def _prepare_namer(self) -> tuple[list[Sign], SpanSpotter]:
@@ -217,7 +215,7 @@ class Transcriber:
         return examples.entries, make_span_spotter(examples, self.dictionary.folder)
 
     def _prepare(self) -> tuple[list[Sign], Spotter]:
-        examples = self._examples()
+        examples = self._examples(may_be_empty=self.method == "boundaries")  # It names no sign.
         # Given the folder, a view's CRF would take the place of the dictionary's own in the cache.
         folder = None if self._view and self.method == "crf" else self.dictionary.folder
         spotter = make_spotter(self.method, examples, folder, self.features)
