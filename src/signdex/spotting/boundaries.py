@@ -257,9 +257,10 @@ def _judged(track: Track, times: Floats, model: BoundaryModel) -> Floats:
     for rows in windows(times):
         context = Span(times[rows][0] - REACH, times[rows][-1] + REACH)
         near = slice(*np.searchsorted(times, context))
-        motion = read_motion(track.during(context), context)
+        part = track.during(context)
+        motion = read_motion(part, context)
         judged = model.judge(motion, times[near])
-        if track.during(context).has_joints:
+        if part.has_joints:
             held = _is_held(motion, times[near])
             judged[held, NO_SIGN] = judged[held, STATES].max(axis=1) + _SUREST
         outputs[rows] = judged[rows.start - near.start : rows.stop - near.start]
